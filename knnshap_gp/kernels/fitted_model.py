@@ -89,3 +89,4 @@ class FittedModel:
     vectorizer: Vectorizer | None = None  # if present, the other fields describe the model behind it
     requires_dense: bool = False
     comparison_scale: Callable[[Floats], Floats] | None = None  # on which `predict` is accurate, if not its own
+    is_user_defined: bool = False  # whether user code takes part in `predict`, such as a subclass or a function
