@@ -74,7 +74,11 @@ def _encode_labels(vector: AnyArray) -> tuple[list[Hashable], Ints]:
 
 def read_labels(values: VectorLike | None, name: str, table: Table) -> tuple[list[Hashable], Ints]:
     """Return the distinct labels in order of first appearance, and each row's position among them."""
-    labels, codes = _encode_labels(read_vector(values, name, table))
+    vector = read_vector(values, name, table)
+    try:
+        labels, codes = _encode_labels(vector)
+    except TypeError as error:
+        raise ValueError(f"{name} must hold one label per row, such as a number or a string: {error}.") from error
     label_by_text: dict[str, str] = {}
     for code, label in enumerate(labels):
         if is_missing(label) or (isinstance(label, str) and not label.strip()):

@@ -8,17 +8,17 @@ __all__ = ['find_tensor_devices', 'resolve_device']
 # %% ../../nbs/neighbors/12_devices.ipynb #08dbc2c6
 lazy import torch
 
+from ..core.arrays import NativeTable
+from ..core.tables import is_tensor
 from ..core.validation import import_optional
 
 # %% ../../nbs/neighbors/12_devices.ipynb #641c07ba
 type Device = str | int | torch.device
 
 
-def find_tensor_devices(*inputs: object) -> frozenset[str]:
-    """Return the names of the devices, other than the CPU, that hold the torch tensors among `inputs`."""
-    return frozenset(
-        str(data.device) for data in inputs if hasattr(data, "requires_grad") and hasattr(data, "device")
-    ) - {"cpu"}
+def find_tensor_devices(*inputs: NativeTable) -> frozenset[str]:
+    """Return the names of the CUDA devices that hold the torch tensors among `inputs`. Others may lack float64."""
+    return frozenset(str(data.device) for data in inputs if is_tensor(data) and data.device.type == "cuda")
 
 
 def resolve_device(device: Device | None, tensor_devices: frozenset[str] = frozenset()) -> torch.device | None:

@@ -44,6 +44,7 @@ def get_free_bytes(device: torch.device) -> int:
 def move_to_device(values: AnyArray, device: torch.device) -> torch.Tensor:
     """Return `values` as a tensor on `device`, in their own dtype. The result may share memory with `values`."""
     array = np.ascontiguousarray(values, dtype=values.dtype.newbyteorder("="))
+    array = array.ravel().reshape(array.shape)  # an axis of length 1 may have a negative stride, which torch rejects
     # Torch warns that it can't enforce the read-only flag of a memory map; nothing here writes to the tensor.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return torch.from_numpy(array).to(device)
