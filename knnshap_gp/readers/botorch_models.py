@@ -16,8 +16,11 @@ import torch
 from botorch.models.approximate_gp import ApproximateGPyTorchModel
 from botorch.models.gpytorch import MultiTaskGPyTorchModel
 from botorch.models.model import Model, ModelList
+from botorch.models.multitask import KroneckerMultiTaskGP
 from botorch.models.transforms import input as input_transforms
 from botorch.models.transforms import outcome as outcome_transforms
+from botorch.posteriors import GPyTorchPosterior
+from botorch.posteriors.fully_bayesian import MCMC_DIM, GaussianMixturePosterior
 
 from ..core.arrays import Estimator, Floats, NativeTable
 from ..kernels.column_map import ColumnPlayers, mix_columns
@@ -27,11 +30,13 @@ from ..kernels.kernels import Unsupported
 from .gpytorch_kernels import convert_tensor
 from knnshap_gp.readers.gpytorch_models import (
     LatentModel,
-    configure_prediction,
+    compute_variance,
+    configure_thread,
     copy_model,
+    describe_model,
     describe_outputs,
     get_dtype,
-    predict_output,
+    has_user_code,
     read_gpytorch_model,
     read_latent_model,
     read_tensor,
@@ -60,23 +65,31 @@ class InputTransformStep:
     @property
     def is_elementwise(self) -> bool:
         is_rounding = type(self.module) is input_transforms.Round and not self.module.categorical_features
-        return is_rounding or type(self.module) in _ELEMENTWISE_TRANSFORMS
+        return (is_rounding or type(self.module) in _ELEMENTWISE_TRANSFORMS) and not has_user_code(self.module)
 
     def transform(self, data: NativeTable) -> Floats:
-        with torch.no_grad():
-            return convert_tensor(self.module(read_tensor(data, self.dtype)))
+        rows = read_tensor(data, self.dtype)
+        try:
+            with configure_thread():
+                return convert_tensor(self.module(rows))
+        except IndexError as error:
+            raise ValueError(f"{type(self.module).__name__} requires more than {rows.shape[1]} columns") from error
 
     def trace_players(self, columns: ColumnPlayers) -> ColumnPlayers:
         module = self.module
         if self.is_elementwise or not columns.players.ndim:
             return columns
+        if has_user_code(module):
+            return mix_columns(columns, type(module).__name__)
+        # A variational model doesn't record its column count. `transform` reports rows with too few columns.
+        select_players = partial(np.take, columns.players, mode="clip")
         if type(module) is input_transforms.FilterFeatures:
-            return columns._replace(players=columns.players[module.feature_indices.numpy()])
+            return columns._replace(players=select_players(module.feature_indices.numpy()))
         if type(module) is input_transforms.NumericToCategoricalEncoding:
             sources = dict(zip(module.new_numerical_idx, module.numerical_idx, strict=True))
             for source, encoded_columns in zip(module.ordinal_idx, module.encoded_idx, strict=True):
                 sources |= dict.fromkeys(encoded_columns, source)
-            return columns._replace(players=columns.players[[sources[column] for column in sorted(sources)]])
+            return columns._replace(players=select_players([sources[column] for column in sorted(sources)]))
         return mix_columns(columns, type(module).__name__)
 
 
@@ -85,7 +98,7 @@ def _iterate_input_steps(
 ) -> Iterator[InputTransformStep]:
     if module is None or not module.transform_on_eval:
         return
-    if type(module) is input_transforms.ChainedInputTransform:
+    if type(module) is input_transforms.ChainedInputTransform and not has_user_code(module):
         for child in module.values():
             yield from _iterate_input_steps(child, dtype)
     else:
@@ -124,14 +137,23 @@ def _undo_outcome_transforms(form: Form, module: outcome_transforms.OutcomeTrans
             return Unsupported(f"its outcome transform {type(transform).__name__} has no kernel form")
     return select_output_form(form, output)
 
-# %% ../../nbs/readers/23_botorch_models.ipynb #b57d6ba5
+# %% ../../nbs/readers/23_botorch_models.ipynb #ede55503
+def _compute_posterior_variance(posterior: GPyTorchPosterior) -> torch.Tensor:
+    variances = compute_variance(posterior.distribution).reshape(posterior.mean.shape)
+    if isinstance(posterior, GaussianMixturePosterior):
+        return variances.mean(dim=MCMC_DIM) + posterior.mean.var(dim=MCMC_DIM, correction=0)
+    return variances
+
+
 def _compute_posterior_moment(model: Model, rows: torch.Tensor, moment: str) -> torch.Tensor:
-    with configure_prediction(with_variances=True):
-        posterior = model.posterior(rows)
-        try:
+    posterior = model.posterior(rows)
+    try:
+        if moment == "variance" and type(posterior) in (GPyTorchPosterior, GaussianMixturePosterior):
+            values = _compute_posterior_variance(posterior)
+        else:
             values = getattr(posterior, f"mixture_{moment}" if hasattr(posterior, "mixture_mean") else moment)
-        except NotImplementedError as error:
-            raise ValueError(f"The posterior of this {type(model).__name__} has no {moment}: {error}") from error
+    except NotImplementedError as error:
+        raise ValueError(f"The posterior of this {type(model).__name__} has no {moment}: {error}") from error
     if values.ndim != 2 or len(values) != len(rows):
         raise ValueError(
             f"The posterior of a {type(model).__name__} must have the shape (rows, outputs), but it has "
@@ -140,10 +162,15 @@ def _compute_posterior_moment(model: Model, rows: torch.Tensor, moment: str) -> 
         )
     return values
 
+# %% ../../nbs/readers/23_botorch_models.ipynb #7adc0861
+def _has_own_variance(model: Model) -> bool:
+    """Return whether `model.posterior` uses a variance formula that equals the GP's only for isotropic task noise."""
+    if not isinstance(model, KroneckerMultiTaskGP) or not model.likelihood.has_task_noise:
+        return False
+    return bool(model.likelihood.rank) or len(model.likelihood.task_noises.unique()) > 1
 
-def _read_form(model: Model, original: Model, output: str) -> LatentModel:
-    is_variational = isinstance(model, ApproximateGPyTorchModel)
-    gp, original_gp = (model.model, original.model) if is_variational else (model, original)
+
+def _read_form(model: Model, gp: torch.nn.Module, output: str) -> LatentModel:
     # Without a task column, which `posterior` appends, these models can't be called directly.
     if (
         not isinstance(gp, gpytorch.models.GP)
@@ -151,13 +178,17 @@ def _read_form(model: Model, original: Model, output: str) -> LatentModel:
         or type(model).posterior.__module__.partition(".")[0] != "botorch"
     ):
         return LatentModel(Unsupported(f"{type(model).__name__} computes its posterior in its own way"))
-    latent = read_latent_model(gp, original_gp, output)
+    latent = read_latent_model(gp, output)
     steps = list(_iterate_input_steps(getattr(model, "input_transform", None), get_dtype(model)))
     if not all(step.is_elementwise for step in steps):
         raw_inputs = model._original_train_inputs
         latent = latent._replace(column_count=None if raw_inputs is None else raw_inputs.shape[-1])
     if latent.output_count not in (None, model.num_outputs):
         return latent._replace(form=Unsupported(f"{type(model).__name__} is a batch or an ensemble of GPs"))
+    if output != "prediction" and _has_own_variance(model):
+        return latent._replace(
+            form=Unsupported("KroneckerMultiTaskGP approximates its variance unless the task noise is isotropic")
+        )
     form = latent.form.prepend_steps(*steps) if isinstance(latent.form, KernelForm) else latent.form
     return latent._replace(form=_undo_outcome_transforms(form, getattr(model, "outcome_transform", None), output))
 
@@ -170,14 +201,10 @@ def read_botorch_model(model: Estimator, output: str) -> FittedModel:
         return read_gpytorch_model(model, output)
     if isinstance(model, ModelList):
         return stack_models(model, [read_botorch_model(member, output) for member in model.models], output)
-    outputs = describe_outputs(model, output, model.num_outputs)
-    copy = copy_model(model)
-    latent = _read_form(copy, model, output)
-    return FittedModel(
-        name=type(model).__name__,
-        predict=partial(predict_output, partial(_compute_posterior_moment, copy), get_dtype(copy), output),
-        form=latent.form,
-        outputs=outputs,
-        column_count=latent.column_count,
-        requires_dense=True,
-    )
+    describe_outputs(model, output, None)
+    gp_name = "model" if isinstance(model, ApproximateGPyTorchModel) else ""
+    with configure_thread():
+        copy = copy_model(model, gp_name)
+        latent = _read_form(copy, copy.get_submodule(gp_name), output)
+    latent = latent._replace(output_count=model.num_outputs)
+    return describe_model(model, copy, _compute_posterior_moment, latent, output)

@@ -47,7 +47,10 @@ class PhaseColumns:
             return columns
         return columns._replace(players=np.append(columns.players, np.tile(columns.players[self.sources], 2)))
 
-# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #434f1bb1
+# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #a015cc37
+type OutputIndex = tuple[int, ...]  # into the model's batch axes, followed by its task axis
+
+
 class UnreadableModuleError(Exception):
     """A module has no kernel form. The message completes "because ..."."""
 
@@ -57,17 +60,13 @@ def convert_tensor(tensor: torch.Tensor) -> Floats:
     return np.array(tensor.numpy(force=True), dtype=np.float64)
 
 
-def select_output(tensor: torch.Tensor, output_index: int, event_ndim: int) -> Floats:
-    """Return one output's part of `tensor`, whose last `event_ndim` axes are not batch axes."""
-    batch = tensor.reshape(-1, *tensor.shape[tensor.ndim - event_ndim :])
-    return convert_tensor(batch[output_index if len(batch) > 1 else 0])
+def select_output(tensor: torch.Tensor, output_index: OutputIndex, event_ndim: int) -> Floats:
+    """Return one output's part of `tensor`, whose batch axes precede its last `event_ndim` axes and are broadcast."""
+    batch_shape = tensor.shape[: tensor.ndim - event_ndim]
+    indices = ((0,) * len(batch_shape) + output_index)[len(output_index) :]
+    return convert_tensor(tensor[tuple(index % size for index, size in zip(indices, batch_shape, strict=True))])
 
-
-def _get_class_path(module: torch.nn.Module) -> str:
-    """Return the library and the class name, so that BoTorch's classes are recognized without importing it."""
-    return f"{type(module).__module__.partition('.')[0]}.{type(module).__name__}"
-
-
+# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #61da80d0
 def _pad_weights[T: Kernel](kernel: T, column_count: int) -> T:
     """Return `kernel` with zero weights for the columns that were appended after it was read."""
     fields: dict[str, Any] = {}
@@ -78,20 +77,25 @@ def _pad_weights[T: Kernel](kernel: T, column_count: int) -> T:
             fields[name] = _pad_weights(value, column_count)
     return replace(kernel, **fields)
 
+# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #3ed66953
+def _get_class_path(module: torch.nn.Module) -> str:
+    """Return the library and the class name, so that BoTorch's classes are recognized without importing it."""
+    return f"{type(module).__module__.partition('.')[0]}.{type(module).__name__}"
+
 
 class _KernelReader:
     """Reads one output's kernel tree, and records the steps that append columns for it."""
 
-    def __init__(self, column_count: int, output_index: int) -> None:
+    def __init__(self, column_count: int, output_index: OutputIndex) -> None:
         self.column_count = column_count
         self.output_index = output_index
         self.steps: list[PhaseColumns] = []
 
-    def read_scalar(self, parameter: torch.Tensor) -> float:
-        return float(select_output(parameter, self.output_index, 0))
+    def read_scalar(self, parameter: torch.Tensor, event_ndim: int = 0) -> float:
+        return select_output(parameter, self.output_index, event_ndim).item()
 
     def read_by_column(self, parameter: torch.Tensor, columns: Ints) -> Floats:
-        values = select_output(parameter, self.output_index, 1)
+        values = select_output(parameter, self.output_index, 2).ravel()
         if len(values) not in (1, len(columns)):
             raise UnreadableModuleError(f"its kernel has {len(values)} input dimensions for {len(columns)} columns")
         return np.broadcast_to(values, len(columns))
@@ -131,13 +135,13 @@ class _KernelReader:
             case "gpytorch.ProductKernel":
                 return reduce(Product, [self.read_call(child, columns) for child in module.kernels])
             case "gpytorch.ConstantKernel":
-                return Constant(self.read_scalar(module.constant))
+                return Constant(self.read_scalar(module.constant, 1))
             case "gpytorch.RBFKernel":
                 return Exponential(self.read_distance(module, columns, factor=0.5))
             case "gpytorch.MaternKernel":
                 return Matern(self.read_distance(module, columns), float(module.nu))
             case "gpytorch.RQKernel":
-                return RationalQuadratic(self.read_distance(module, columns), self.read_scalar(module.alpha))
+                return RationalQuadratic(self.read_distance(module, columns), self.read_scalar(module.alpha, 1))
             case "gpytorch.PeriodicKernel":
                 return self.read_periodic(module, columns)
             case "gpytorch.LinearKernel":
@@ -146,13 +150,13 @@ class _KernelReader:
                 )
             case "gpytorch.PolynomialKernel":
                 dot = self.create_sum(Statistic.DOT, columns, np.ones(len(columns)))
-                return Polynomial(dot, self.read_scalar(module.offset), module.power)
+                return Polynomial(dot, self.read_scalar(module.offset, 1), module.power)
             case "botorch.CategoricalKernel":
                 weights = 1 / (len(columns) * self.read_by_column(module.lengthscale, columns))
                 return Exponential(self.create_sum(Statistic.MISMATCH, columns, weights))
         raise UnreadableModuleError(f"its {type(module).__name__} is not a supported kernel")
 
-# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #ac43f5bd
+# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #ae9091d2
 class MappedKernel(NamedTuple):
     """A kernel, and the map from the module's input columns to the kernel's columns."""
 
@@ -163,13 +167,15 @@ class MappedKernel(NamedTuple):
         return reduce(lambda rows, step: step.transform(rows), self.column_map.steps, points)
 
 
-def read_kernel_module(module: gpytorch.kernels.Kernel, column_count: int, output_index: int = 0) -> MappedKernel:
+def read_kernel_module(
+    module: gpytorch.kernels.Kernel, column_count: int, output_index: OutputIndex = ()
+) -> MappedKernel:
     """Read one output's kernel on `column_count` input columns, or raise an `UnreadableModuleError`."""
     reader = _KernelReader(column_count, output_index)
     kernel = reader.read_call(module, np.arange(column_count))
     return MappedKernel(_pad_weights(kernel, reader.column_count), ColumnMap(reader.column_count, tuple(reader.steps)))
 
-
+# %% ../../nbs/readers/20_gpytorch_kernels.ipynb #416e2117
 class AffineMean(NamedTuple):
     """The prior mean `intercept + x @ slopes`."""
 
@@ -177,7 +183,7 @@ class AffineMean(NamedTuple):
     slopes: Floats
 
 
-def read_mean_module(module: gpytorch.means.Mean, column_count: int, output_index: int = 0) -> AffineMean:
+def read_mean_module(module: gpytorch.means.Mean, column_count: int, output_index: OutputIndex = ()) -> AffineMean:
     """Read one output's prior mean, or raise an `UnreadableModuleError`."""
     match _get_class_path(module):
         case "gpytorch.ZeroMean":
@@ -185,8 +191,8 @@ def read_mean_module(module: gpytorch.means.Mean, column_count: int, output_inde
         case "gpytorch.ConstantMean":
             return AffineMean(float(select_output(module.constant, output_index, 0)), np.zeros(column_count))
         case "gpytorch.LinearMean" if module.weights.shape[-2] == column_count:
-            intercept = 0.0 if module.bias is None else float(select_output(module.bias, output_index, 0))
+            intercept = 0.0 if module.bias is None else select_output(module.bias, output_index, 1).item()
             return AffineMean(intercept, select_output(module.weights, output_index, 2).ravel())
         case "gpytorch.MultitaskMean":
-            return read_mean_module(module.base_means[output_index], column_count)
+            return read_mean_module(module.base_means[output_index[-1]], column_count)
     raise UnreadableModuleError(f"its {type(module).__name__} is not a supported mean of {column_count} columns")
