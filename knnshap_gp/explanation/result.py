@@ -263,7 +263,7 @@ class Explanation:
         Raises
         ------
         ValueError
-            For k-SII with interactions, whose first-order values don't add up to the prediction.
+            For BV, BII, and k-SII with interactions, whose first-order values don't add up to the prediction.
 
         Examples
         --------
@@ -271,13 +271,21 @@ class Explanation:
         >>> ExactComputer(lambda coalitions: coalitions.all(axis=1), 2)().to_shap().values
         array([0.5, 0.5])
         """
-        if self.index == "k-SII" and self.max_order > 1:
-            raise ValueError("First-order k-SII values don't add up to the prediction: use to_shapiq, or index='SII'.")
+        if self.index in ("BV", "BII") or (self.index == "k-SII" and self.max_order > 1):
+            raise ValueError(
+                f"First-order {self.index} values don't add up to the prediction, which shap's plots assume: "
+                "use to_shapiq, or index='SV'."
+            )
+        # shap finds the output axis from the shape of `data`.
+        data = np.full(self.values.shape[: 1 + self.is_batch], np.nan) if self.data is None else self.data.copy()
+        names = list(self.feature_names)
+        # shap puts a flat list of names on the second axis if the lengths match, so each value gets its own name.
+        is_square = not self.is_batch and self.values.shape == (len(names), len(names))
         return import_optional("shap").Explanation(
             self.values.copy(),
             base_values=np.full(np.shape(self.prediction), self.baseline_value)[()],
-            data=None if self.data is None else self.data.copy(),
-            feature_names=list(self.feature_names),
+            data=None if self.data is None and self.output_names is None else data,
+            feature_names=np.array([names] * len(names), dtype=object).T if is_square else names,
             output_names=self.output_names,
         )
 

@@ -24,7 +24,7 @@ from ..core.pipelines import prepare_pipeline_input, unwrap_model
 from ..core.tables import Table, read_table, read_test_table
 from ..core.validation import import_optional
 from .result import ValuationResult
-from .targets import read_targets, split_outputs
+from .targets import infer_label_dtype, read_targets, split_outputs
 
 # %% ../../nbs/valuation/42_curves.ipynb #7389265d
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def _read_targets(y: TableLike, name: str, table: Table) -> AnyArray:
     """Return `y` in the dtype that scikit-learn expects, also if its labels are held as objects."""
     columns, _ = split_outputs(y, name, table)
     return np.squeeze(
-        np.column_stack([read_vector(column, name, table).tolist() for column in columns]),
+        np.column_stack([infer_label_dtype(read_vector(column, name, table).tolist()) for column in columns]),
         axis=1 if len(columns) == 1 else (),
     )
 

@@ -30,7 +30,7 @@ class _BlockWeights(NamedTuple):
 def _compute_block_weights(
     cdf: Floats, slots: int, nearer_count: int, free_count: int, fixed_count: int, is_fixed: np.bool_
 ) -> _BlockWeights:
-    """Average over the positions among `free_count` and `fixed_count` other tied rows. `cdf[k, c]` is `F_k(c)`."""
+    """Average over the positions among `free_count` and `fixed_count` other tied rows. `cdf[v]` is `F_(slots-v)`."""
     other_count = free_count + fixed_count
     gain = 0.0
     nearer_loss = 0.0
@@ -43,10 +43,9 @@ def _compute_block_weights(
             if v:
                 log_probability += np.log((fixed_count - v + 1) * (u + v) / (v * (other_count - u - v + 1)))
             probability = np.exp(log_probability) if fixed_count else 1.0
-            k = slots - v
-            gain += probability * cdf[k, c]
+            gain += probability * cdf[v, c]
             if c:
-                loss = probability * (cdf[k, c - 1] - (cdf[k - 1, c - 1] if is_fixed else cdf[k, c]))
+                loss = probability * (cdf[v, c - 1] - (cdf[v + 1, c - 1] if is_fixed else cdf[v, c]))
                 nearer_loss += loss
                 tied_loss += loss * u
         if fixed_count and u < free_count:
@@ -66,7 +65,7 @@ def _compute_values_with_fixed_rows(
     values: Floats,
     gains: Floats,
 ) -> None:
-    """Write the value and the match gain of each free row, for one test row. `cdf[j, c]` is `F_j(c) / K`."""
+    """Write the value and the match gain of each free row, for one test row. `cdf[j]` is `F_(K-j) / K`."""
     end = 0
     nearer_fixed = 0
     while end < len(order) and (nearer_fixed < k or is_tied[end - 1]):
@@ -89,12 +88,13 @@ def _compute_values_with_fixed_rows(
         nearer_fixed -= fixed_count
         slots = k - nearer_fixed
         nearer_free = start - nearer_fixed
+        block_cdf = cdf[nearer_fixed:]
         free = _BlockWeights(0.0, 0.0, 0.0)
         fixed = _BlockWeights(0.0, 0.0, 0.0)
         if free_count:
-            free = _compute_block_weights(cdf, slots, nearer_free, free_count - 1, fixed_count, np.bool_(False))
+            free = _compute_block_weights(block_cdf, slots, nearer_free, free_count - 1, fixed_count, np.bool_(False))
         if fixed_count:
-            fixed = _compute_block_weights(cdf, slots, nearer_free, free_count, fixed_count - 1, np.bool_(True))
+            fixed = _compute_block_weights(block_cdf, slots, nearer_free, free_count, fixed_count - 1, np.bool_(True))
         loss = tail + free_matches * free.tied_loss + fixed_matches * fixed.tied_loss
         for rank in range(start, end):
             row = order[rank]
@@ -114,13 +114,11 @@ class FixedRowsGame:
         self.k = min(parameters.k, len(self.labels))
         fixed_count = int(self.is_fixed.sum())
         width = len(self.labels) - fixed_count + 1
-        slot_counts = range(max(1, self.k - fixed_count), self.k + 1)
-        check_result_size(
-            len(slot_counts) * width, "is_fixed needs n_neighbors values per free row: lower n_neighbors."
-        )
-        self.cdf = np.zeros((self.k + 1, width))
-        for slots in slot_counts:
-            self.cdf[slots] = parameters.semivalue.compute_probability_below(slots, width) / parameters.k
+        height = min(self.k, fixed_count) + 1
+        check_result_size(height * width, "is_fixed needs n_neighbors values per free row: lower n_neighbors.")
+        self.cdf = np.empty((height, width))
+        for nearer_fixed, row in enumerate(self.cdf):
+            row[:] = parameters.semivalue.compute_probability_below(self.k - nearer_fixed, width) / parameters.k
         self.query_seconds = FIXED_QUERY_SECONDS
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:

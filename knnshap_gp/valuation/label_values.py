@@ -67,7 +67,8 @@ def compute_label_values(
     y_test : array-like of shape (test rows,), optional
         The labels of `X_test`.
     groups : array-like of shape (rows,), optional
-        Without a test set, a test row's whole group stays out of its game. The players are still the rows.
+        Without a test set, a test row's whole group stays out of its game, and no group may hold more than a tenth of
+        the rows. The players are still the rows.
     is_fixed : array-like of bool of shape (rows,), optional
         Rows that are in every coalition. They get 0 under each label.
     test_weight : array-like of shape (test rows,) or "balanced", optional
@@ -103,6 +104,7 @@ def compute_label_values(
     problem = read_problem(
         model, X, y, X_test, y_test, groups=groups, is_fixed=is_fixed, test_weight=test_weight, n_jobs=settings.n_jobs
     )
+    problem.check_self_valuation()
     gains, values = sum_label_gains(problem, settings)
     gains += (values - gains[np.arange(len(values)), problem.targets.astype(np.intp)])[:, None]
     return gains

@@ -63,6 +63,26 @@ class ValuationProblem:
             return np.full(len(self.test), -1)
         return np.arange(len(self.train)) if self.group_codes is None else self.group_codes
 
+    def check_self_valuation(self) -> None:
+        """Raise a ValueError if there is no test set, and the training rows cannot serve as one."""
+        if self.has_test_set:
+            return
+        row_count = len(self.train)
+        if self.group_codes is not None and self.group_labels is not None:
+            sizes = np.bincount(self.group_codes)
+            if sizes.max() > max(1, row_count / 10):
+                raise ValueError(
+                    f"Group {self.group_labels[sizes.argmax()]!r} holds {sizes.max():,} of {row_count:,} rows. A group "
+                    "is left out of its own rows' games, so one with more than a tenth of the rows would be "
+                    "undervalued. Pass a test set as X_test and y_test."
+                )
+        # A few rows can all differ by chance.
+        if row_count > 20 and any(len(classes.train) == row_count for classes in self.output_classes or ()):
+            raise ValueError(
+                f"y has {row_count:,} classes in {row_count:,} rows, like an identifier column, so no row can predict "
+                "another's label. Pass class labels, or use KNeighborsRegressor for numbers."
+            )
+
     def iter_folds(self, seed: int = 0) -> Iterator[Features]:
         """Yield the features for all test rows: at once, or fold by fold if steps are cross-fitted."""
         if self.supervised_steps is None:
@@ -187,7 +207,7 @@ def read_problem(
     X: TableLike,
     y: TableLike,
     X_test: TableLike | Table | None = None,
-    y_test: TableLike | None = None,
+    y_test: TableLike | Table | None = None,
     *,
     groups: VectorLike | None = None,
     is_fixed: VectorLike | None = None,

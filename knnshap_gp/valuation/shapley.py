@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import Estimator, RandomState, TableLike, VectorLike
 from ..core.semivalues import Semivalue, Shapley
+from ..core.tables import to_array
 from ..neighbors.approximate import NeighborIndex
 from ..neighbors.devices import Device
 from .backends import run_valuation, scale_test_weights
@@ -88,7 +89,8 @@ def knn_shapley(
         If true, a set with fewer than `n_neighbors` rows predicts the mean of its votes, and the empty set guesses.
         If false, a missing neighbor is a wrong vote.
     groups : array-like of shape (rows,), optional
-        A label per training row. The groups become the players, in order of first appearance.
+        A label per training row. The groups become the players, in order of first appearance. A group with more than a
+        tenth of the rows requires a test set.
     is_fixed : array-like of bool of shape (rows,), optional
         Rows that are in every coalition, such as data that is already owned. They get the value 0, and the others
         are worth what they add.
@@ -163,6 +165,7 @@ def knn_shapley(
     problem = read_problem(
         model, X, y, X_test, y_test, groups=groups, is_fixed=is_fixed, test_weight=test_weight, n_jobs=n_jobs
     )
+    problem.check_self_valuation()
     plan = create_plan(problem, options)
     if isinstance(test_weight, str) and problem.has_test_set:
         reason = "runs balanced one by one: weight the whole test set with compute_sample_weight, and slice that"
@@ -172,5 +175,5 @@ def knn_shapley(
     moments = _compute_moments(problem, options, plan)
     if (labels := problem.group_labels) is None:
         return create_result(moments, problem.train.row_names, record, problem.train.index)
-    names = np.array(labels) if all(type(label) is int for label in labels) else np.fromiter(labels, dtype=object)
+    names = to_array(labels) if all(type(label) is int for label in labels) else np.fromiter(labels, dtype=object)
     return create_result(moments, names, record)

@@ -47,18 +47,21 @@ def _predict_test_targets(problem: ValuationProblem) -> ValuationProblem:
     return replace(problem, test_targets=predictions.astype(problem.targets.dtype))
 
 
-def _read_test_rows(X_test: RowLike, y_test: TableLike | None, X: TableLike) -> tuple[Table, TableLike | None]:
-    """Return the test table and its labels, also if `X_test` is a single row and `y_test` its label."""
+def _read_test_rows(X_test: RowLike, y_test: RowLike | None, X: TableLike) -> tuple[Table, TableLike | Table | None]:
+    """Return the test table and its labels, also if `X_test` is a single row and `y_test` its labels."""
     train = read_table(X, "X", allow_1d=True)
     data: NativeTable = [X_test] if isinstance(X_test, str) else X_test
-    labels = get_pandas_index(data) if getattr(data, "ndim", None) == 1 else None
-    is_row = isinstance(data, Mapping) or (labels is not None and set(labels) == set(train.columns or ()))
+    index = get_pandas_index(data) if getattr(data, "ndim", None) == 1 else None
+    is_row = isinstance(data, Mapping) or (index is not None and set(index) == set(train.columns or ()))
     if not is_row and len((test := read_table(data, "X_test", allow_1d=True)).data.shape) == 1:
         is_row = len(train.data.shape) == 2
     if is_row:
         test = read_row(data, "X_test")
     if len(test) == 1 and y_test is not None and np.ndim(cast(ArrayLike, y_test)) < 2:
-        y_test = np.array(y_test, dtype=object).reshape(1, -1)
+        labels = np.array(y_test, dtype=object).reshape(1, -1)
+        # The index of a Series of one label names the row, and that of a longer one names the outputs.
+        is_named = isinstance(y_test, Mapping) or (get_pandas_index(y_test) is not None and labels.size > 1)
+        return test, read_row(y_test, "y_test") if is_named else labels
     return test, y_test
 
 
@@ -87,7 +90,8 @@ def compute_value_matrix(
     X_test : array-like, sparse matrix or data frame of shape (test rows, features)
         The test rows, or one row as a vector, a Series or a dict keyed by column name.
     y_test : array-like of shape (test rows,) or (test rows, outputs), optional
-        Their labels or targets. By default, the predictions of the model when fitted on `X` and `y`.
+        Their labels or targets. Those of one row may be a Series or a dict keyed by the columns of `y`. By default, the
+        predictions of the model when fitted on `X` and `y`.
     top_k : int, optional
         Keep only each test row's `top_k` largest absolute values, in a sparse matrix.
     groups : array-like of shape (rows,), optional
@@ -125,9 +129,9 @@ def compute_value_matrix(
     top_k = None if top_k is None else check_integer(top_k, "top_k")
     if X_test is None:
         raise ValueError("compute_value_matrix requires X_test.")
-    test, y_test = _read_test_rows(X_test, y_test, X)
+    test, labels = _read_test_rows(X_test, y_test, X)
     problem = read_problem(
-        model, X, y, test, y_test, groups=groups, is_fixed=is_fixed, requires_y_test=False, n_jobs=settings.n_jobs
+        model, X, y, test, labels, groups=groups, is_fixed=is_fixed, requires_y_test=False, n_jobs=settings.n_jobs
     )
     # Planned before the prediction too, so that an unsupported call fails at once.
     plan = create_plan(problem, settings)
