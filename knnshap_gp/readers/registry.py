@@ -24,6 +24,7 @@ from ..kernels.kernels import Unsupported
 
 type Reader = Callable[[Estimator, str], FittedModel]
 _QUANTITIES = {"predict": "prediction", "decision_function": "decision function", "predict_proba": "probability"}
+_MODEL_HINT = "Pass a fitted scikit-learn, GPyTorch or BoTorch model, or a function from a table of rows to numbers."
 
 
 def call_method(model: Estimator, method: str, data: NativeTable) -> Floats:
@@ -79,14 +80,23 @@ def describe_estimator(model: Estimator, method: str, form: Form) -> FittedModel
     return FittedModel(type(model).__name__, predict, form, outputs, column_count, get_column_names(model), method)
 
 
+def _call_unknown_model(model: Estimator, method: str, data: NativeTable) -> Floats:
+    """Call a method that may take something other than a table, such as a list of dictionaries."""
+    try:
+        return call_method(model, method, data)
+    except (AttributeError, LookupError) as error:
+        raise TypeError(f"{type(model).__name__}.{method} fails on a table ({error!r}). {_MODEL_HINT}") from error
+
+
 @singledispatch
 def dispatch_reader(model: Estimator, output: str) -> FittedModel:
     """Read a model of an unregistered type, which can only be called."""
     name = type(model).__name__
     if not hasattr(model, "predict"):
-        raise TypeError(f"{name} is not a model: it has no predict method.")
+        raise TypeError(f"{name} is not a model: it has no predict method. {_MODEL_HINT}")
     unknown = Unsupported(f"{name} is not a supported kernel model", is_unknown_model=True)
-    return describe_estimator(model, select_method(model, output), unknown)
+    method = select_method(model, output)
+    return replace(describe_estimator(model, method, unknown), predict=partial(_call_unknown_model, model, method))
 
 
 def register_reader(*model_types: type) -> Callable[[Reader], Reader]:
