@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_PANELS', 'compute_lobatto_rule', 'RuleBuilder']
 
-# %% ../../nbs/explanation/22_adaptive_rules.ipynb #d765c6e7
+# %% ../../nbs/explanation/22_adaptive_rules.ipynb #f03c8460
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -13,17 +13,20 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import eval_legendre, roots_jacobi
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.gauss_rules import compute_gauss_rule
 from ..core.semivalues import Shapley
 from .components import Component
-from .marginals import InputDistribution, KernelColumns, Rule
+from .marginals import ContinuousMarginal, InputDistribution, KernelColumns, Rule
 from ..kernels.rows import TransformedRows
-from ..kernels.statistics import Statistic
+from ..kernels.statistics import Statistic, compute_statistic
 
 MAX_PANELS = 4096
 _PANEL_NODE_COUNT = 16
-_MIN_PANEL_WIDTH = 2.0**-36
+_MIN_PANEL_WIDTH = 2.0**-40
+_MAX_FLAT_WIDTH = 2.0**-7
+_DISTANCES = (Statistic.SQUARED, Statistic.ABSOLUTE, Statistic.CHI2)
+_PROBE_PRECISION = 1e-13
 _MAX_STEP_EXPONENT = 0.25  # of a kernel term between neighboring nodes
 
 
@@ -46,26 +49,56 @@ def _get_panel_rules() -> tuple[Floats, Floats]:
     return nodes.clip(1e-14, 1 - 1e-14), weights  # a step such as a logarithm may be undefined at a bound
 
 
-class _Resolution(NamedTuple):
-    """For each column of a component: the rate of its narrowest large term, and the range in which it varies."""
+def _measure_steps(component: Component, input_index: int, values: Floats) -> Floats:
+    """Return each panel's largest exponent between neighboring nodes of one rule, for the narrowest large term."""
+    columns = component.get_columns(input_index)
+    magnitudes = np.abs(component.terms.coefficients)
+    rates = component.rates[magnitudes >= magnitudes.max() / 100][..., columns].max(axis=0)
+    points = component.points[:, columns]
+    # Beyond these margins every term is constant.
+    margins = 3 / (np.sqrt(rates[Statistic.SQUARED]) + rates[Statistic.ABSOLUTE] / 6 + 1e-150)
+    clipped = values.clip(points.min(axis=0) - margins, points.max(axis=0) + margins)
+    steps = np.zeros(len(values))
+    for statistic in _DISTANCES:
+        if rates[statistic].any():
+            steps[2:] += compute_statistic(statistic, clipped[2:], clipped[:-2]) @ rates[statistic]
+    return np.asarray(steps.reshape(-1, 2 * _PANEL_NODE_COUNT + 1)[:, 2:].max(axis=1))
 
-    rates: Floats
-    lows: Floats
-    highs: Floats
 
-    @classmethod
-    def for_component(cls, component: Component) -> _Resolution:
-        magnitudes = np.abs(component.terms.coefficients)
-        rates = component.rates[magnitudes >= magnitudes.max() / 100, Statistic.SQUARED].max(axis=0)
-        margins = 3 / np.sqrt(rates + 1e-300)
-        return cls(rates, component.points.min(axis=0) - margins, component.points.max(axis=0) + margins)
+def _standardize_functions(functions: Floats, weights: Floats, noise: float) -> tuple[Floats, float]:
+    """Center `functions` of shape (..., functions) together. Return them and their `noise` in standard deviations."""
+    weights = np.maximum(weights, 0) / np.maximum(weights, 0).sum()
+    centered = functions - np.vdot(weights, functions.mean(axis=-1))
+    deviation = max(np.vdot(weights, np.square(centered).mean(axis=-1)) ** 0.5, noise, 1e-150)
+    return centered / deviation, noise / deviation
 
-    def measure_steps(self, columns: Ints, values: Floats) -> Floats:
-        """Return each panel's largest exponent between neighboring nodes of one rule."""
-        size = 2 * _PANEL_NODE_COUNT + 1
-        clipped = np.minimum(np.maximum(values, self.lows[columns]), self.highs[columns])
-        panels = clipped.reshape(len(values) // size, size, len(columns))
-        return np.asarray((np.square(panels[:, 2:] - panels[:, :-2]) @ self.rates[columns]).max(axis=1))
+
+def _estimate_errors(functions: Floats, weights: Floats, noise: float) -> Floats:
+    """Return each panel's error relative to the variance of `functions`, of shape (panels, nodes, functions)."""
+    functions, noise = _standardize_functions(functions, weights, noise)
+    differences = np.abs(weights[:, None] @ np.square(functions)) + 2 * np.abs(weights[:, None] @ functions)
+    errors = differences.mean(axis=(1, 2)) + np.abs(weights.sum(axis=1))
+    return np.asarray(np.maximum(errors - noise * np.maximum(weights, 0).sum(axis=1), 0))
+
+
+def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noise: float) -> float:
+    """Return four times the omitted tail's share of the variance, continuing the two bands as a geometric series."""
+    slices, _ = _standardize_functions(slices, weights, noise)
+    shares = np.maximum(weights, 0) * (1 + np.square(slices).mean(axis=-1))
+    _, inner, outer = np.bincount(tail_levels.ravel(), shares.ravel(), minlength=3)
+    return float(4 * outer**2 / max(inner - outer, 1e-6 * outer, 1e-300))
+
+# %% ../../nbs/explanation/22_adaptive_rules.ipynb #00f1ee6a
+class _Panels(NamedTuple):
+    """Subintervals of [0, 1], and what was evaluated on their nodes. The first axis is over the panels."""
+
+    starts: Floats
+    widths: Floats
+    weights: Floats  # (panels, nodes), negative for the Lobatto rule
+    columns: Floats  # (panels, nodes, the kernel columns of all column maps)
+    slices: Floats  # (panels, nodes, rows)
+    probes: Floats  # (panels, nodes, probes)
+    is_coarse: Bools  # whether the model could vary unseen between the nodes
 
 
 class RuleBuilder:
@@ -75,68 +108,95 @@ class RuleBuilder:
         self, distribution: InputDistribution, components: Sequence[Component], sample: TransformedRows, noise: float
     ) -> None:
         self._distribution = distribution
-        self._components = components
-        self._rows = [np.asarray(sample.get_matrix(component.column_map)) for component in components]
-        self._resolutions = list(map(_Resolution.for_component, components))
+        self._rows = {component: np.asarray(sample.get_matrix(component.column_map)) for component in components}
+        self._variances = {component: rows.var(axis=0) for component, rows in self._rows.items()}
         self._noise = noise
 
-    def _evaluate(self, input_index: int, columns: KernelColumns) -> tuple[Floats, Floats]:
-        """Return the slices as (panels, nodes, rows), and the largest step in each panel."""
-        slices: Floats = np.zeros(())
-        steps: Floats = np.zeros(())
-        for component, rows, resolution in zip(self._components, self._rows, self._resolutions, strict=True):
-            values = columns[component.column_map]
-            slices = slices + component.compute_slices(input_index, values, rows)
-            steps = np.maximum(steps, resolution.measure_steps(component.get_columns(input_index), values))
-        return slices.reshape(len(steps), -1, slices.shape[1]), steps
+    def _compute_slices(self, input_index: int, columns: KernelColumns) -> Floats:
+        items = self._rows.items()
+        return np.asarray(sum(part.compute_slices(input_index, columns[part.column_map], rows) for part, rows in items))
+
+    def _compute_probes(self, input_index: int, columns: KernelColumns) -> Floats:
+        """Return (values, probes). The slices of an additive component without preprocessing miss nothing."""
+        probes = [
+            component.compute_probe(input_index, columns[component.column_map], variances)
+            for component, variances in self._variances.items()
+            if input_index in component.inputs and (component.column_map.steps or not component.is_additive)
+        ]
+        return np.reshape(probes, (len(probes), len(next(iter(columns.values()))))).T
+
+    def _evaluate_panels(
+        self, input_index: int, marginal: ContinuousMarginal, starts: Floats, widths: Floats
+    ) -> _Panels:
+        nodes, signed_weights = _get_panel_rules()
+        shape = (len(starts), len(nodes))
+        values, density = marginal.map_positions((starts[:, None] + widths[:, None] * nodes).ravel())
+        columns = self._distribution.transform_values(input_index, values)
+        joined = np.hstack(list(columns.values()))
+        is_new = np.append(True, np.diff(joined, axis=0).any(axis=1))  # a discretizer repeats most values
+        indices = (is_new.cumsum() - 1).reshape(shape)
+        is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
+        for component in self._rows:
+            if component.terms.distances:
+                is_coarse |= _measure_steps(component, input_index, columns[component.column_map]) > _MAX_STEP_EXPONENT
+        distinct = {column_map: matrix[is_new] for column_map, matrix in columns.items()}
+        slices = self._compute_slices(input_index, distinct)[indices]
+        probes = self._compute_probes(input_index, distinct)
+        weights = widths[:, None] * density.reshape(shape) * signed_weights
+        return _Panels(
+            starts, widths, weights, joined.reshape(*shape, joined.shape[1]), slices, probes[indices], is_coarse
+        )
+
+    def _estimate_panel_errors(self, panels: _Panels) -> Floats:
+        errors = [_estimate_errors(panels.slices, panels.weights, self._noise)]
+        for probe in np.unstack(panels.probes, axis=2):
+            magnitude = np.vdot(np.abs(panels.weights), np.abs(probe))
+            errors.append(_estimate_errors(probe[..., None], panels.weights, _PROBE_PRECISION * magnitude))
+        return np.max([*errors, panels.is_coarse * np.maximum(panels.weights, 0).sum(axis=1)], axis=0)
+
+    def _refine_panels(self, input_index: int, marginal: ContinuousMarginal, tolerance: float) -> tuple[_Panels, float]:
+        """Halve panels until their errors add up to `tolerance` or a limit is reached. Return them and that sum."""
+        count = 4 if marginal.get_upper_quantiles else 1
+        panels = self._evaluate_panels(input_index, marginal, np.arange(count) / count, np.full(count, 1 / count))
+        while True:
+            errors = self._estimate_panel_errors(panels)
+            is_split = (errors > tolerance / len(errors)) & (panels.widths > _MIN_PANEL_WIDTH)
+            if errors.sum() <= tolerance or not 0 < is_split.sum() <= MAX_PANELS - len(errors):
+                return panels, float(errors.sum())
+            starts = panels.starts[is_split]
+            widths = panels.widths[is_split] / 2
+            halves = self._evaluate_panels(
+                input_index, marginal, np.append(starts, starts + widths), np.tile(widths, 2)
+            )
+            fields = zip(panels, halves, strict=True)
+            panels = _Panels._make(np.concatenate([old[~is_split], new]) for old, new in fields)
 
     def create_rule(self, input_index: int, tolerance: float) -> Rule:
-        """Return a rule whose error, relative to the variance, is below `tolerance` unless `MAX_PANELS` is reached."""
+        """Return a rule whose error, relative to the variance, is about `tolerance` at most if the limits allow."""
         marginal = self._distribution.marginals[input_index]
-        if marginal is None or marginal.support is not None:
-            return self._distribution.create_discrete_rule(input_index)
-        if any(part.rates[:, Statistic.MISMATCH, part.get_columns(input_index)].any() for part in self._components):
+        if isinstance(marginal, ContinuousMarginal):
+            return self._create_continuous_rule(input_index, marginal, tolerance)
+        rule = self._distribution.create_discrete_rule(input_index)
+        if marginal is None or marginal.tail_levels.max() < 2:
+            return rule
+        slices = self._compute_slices(input_index, rule.columns)
+        return rule._replace(error=_estimate_tail_error(slices, rule.weights, marginal.tail_levels, self._noise))
+
+    def _create_continuous_rule(self, input_index: int, marginal: ContinuousMarginal, tolerance: float) -> Rule:
+        if any(part.rates[:, Statistic.MISMATCH, part.get_columns(input_index)].any() for part in self._rows):
             raise ValueError(
                 f"{marginal.name} is continuous, but the kernel treats that feature as categorical. Pass a discrete "
                 "distribution such as scipy.stats.randint, or take the feature from X."
             )
-        nodes, signed_weights = _get_panel_rules()
-        width = 0.25 if marginal.get_upper_quantiles else 1.0
-        starts = np.arange(0, 1, width)
-        accepted: list[Rule] = []
-        panel_count = len(starts)
-        mean = 0.0
-        variance = 0.0
-        while len(starts):
-            values, density = marginal.map_positions((starts[:, None] + width * nodes).ravel())
-            columns = self._distribution.transform_values(input_index, values)
-            slices, steps = self._evaluate(input_index, columns)
-            density = density.reshape(len(starts), -1)
-            weights = width * density * signed_weights
-            gauss_weights = np.maximum(weights, 0)
-            masses = gauss_weights.sum(axis=1)
-            if not accepted:
-                mean = float(np.vdot(gauss_weights, slices.mean(axis=2)) / masses.sum())
-            slices -= mean
-            squares = np.square(slices)
-            variance = max(variance, float(np.vdot(gauss_weights, squares.mean(axis=2))), self._noise**2, 1e-300)
-            differences = np.abs(weights[:, None] @ squares) + 2 * variance**0.5 * np.abs(weights[:, None] @ slices)
-            errors = differences.mean(axis=(1, 2)) / variance + np.abs(weights.sum(axis=1))
-            errors = np.maximum(errors - masses * self._noise / variance**0.5, 0)
-            errors = np.maximum(errors, masses * (steps > _MAX_STEP_EXPONENT))
-            # The panels that are accepted now use at most a quarter of the tolerance that remains.
-            remaining = max(tolerance - sum(rule.error for rule in accepted), tolerance / 10)
-            is_split = errors > remaining / (4 * len(starts)) if errors.sum() > remaining else errors < 0
-            panel_count += int(is_split.sum())
-            is_split &= panel_count <= MAX_PANELS and width > _MIN_PANEL_WIDTH
-            error = errors[~is_split].sum()
-            if marginal.get_upper_quantiles and not accepted:  # the integrand at the ends estimates the omitted tails
-                error += (density * squares.mean(axis=2)).ravel()[[0, -1]].sum() / (16 * variance)
-            is_kept = ((weights > 0) & ~is_split[:, None]).ravel()
-            kept_columns = {column_map: matrix[is_kept] for column_map, matrix in columns.items()}
-            accepted.append(Rule(kept_columns, weights.ravel()[is_kept], error))
-            width /= 2
-            starts = np.concatenate([starts[is_split], starts[is_split] + width])
-        weights = np.concatenate([rule.weights for rule in accepted])
-        columns = {column_map: np.vstack([rule.columns[column_map] for rule in accepted]) for column_map in columns}
-        return Rule(columns, weights / weights.sum(), sum(rule.error for rule in accepted))
+        panels, error = self._refine_panels(input_index, marginal, tolerance)
+        if len(panels.starts) > 1:  # at a kink the two rules can agree by chance
+            error += tolerance
+        if marginal.get_upper_quantiles:
+            levels = marginal.get_tail_levels(panels.starts[:, None] + panels.widths[:, None] * _get_panel_rules()[0])
+            error += _estimate_tail_error(panels.slices, panels.weights, levels, self._noise)
+        is_gauss = panels.weights > 0
+        column_inputs = self._distribution.game.column_players
+        ends = np.cumsum([np.sum(inputs == input_index) for inputs in column_inputs.values()])
+        columns = dict(zip(column_inputs, np.hsplit(panels.columns[is_gauss], ends[:-1]), strict=True))
+        rule = Rule(columns, panels.weights[is_gauss] / panels.weights[is_gauss].sum(), error)
+        return rule.merge_duplicates() if len(panels.starts) > 1 else rule

@@ -111,6 +111,26 @@ class Component:
                     slices[nodes] += (factors @ (others * coefficients).mT).sum(axis=0)
         return slices
 
+    def compute_probe(self, input_index: int, values: Floats, variances: Floats) -> Floats:
+        """Return a random combination of all points' factors at `values`. `variances` are those of the columns.
+
+        Each term is scaled by its approximate mean over the other inputs, which is small for a narrow term.
+        """
+        columns = self.get_columns(input_index)
+        rng = np.random.default_rng(0)
+        probe: Floats = (values @ rng.uniform(1, 2, len(columns))) ** self.terms.degree
+        if not self.terms.distances:
+            return probe
+        exponents = np.log1p(4 * self.rates.sum(axis=1) * variances) @ (self.column_inputs != input_index) / 2
+        scales = self.terms.coefficients * np.exp(exponents.min() - exponents)
+        weights = self.weights / np.abs(self.weights).max() * rng.standard_normal(len(self.weights))
+        sums = np.zeros(len(values))
+        capacity = BLOCK_BYTES / (64 * len(self.points))
+        for terms in split_range(len(self.terms), capacity / len(values)):
+            for nodes in split_range(len(values), capacity):
+                sums[nodes] += scales[terms] @ (self.compute_factors(columns, values[nodes], terms) @ weights)
+        return probe * sums
+
 
 def create_components(game: ModelGame) -> list[list[Component]] | Unsupported:
     """Return the components of each output, without constants."""

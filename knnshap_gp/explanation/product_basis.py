@@ -6,9 +6,10 @@
 __all__ = ['MAX_PAIR_FACTORS', 'MAX_COEFFICIENTS', 'Decomposition', 'decompose_components']
 
 # %% ../../nbs/explanation/24_product_basis.ipynb #fa786f83
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -29,6 +30,7 @@ from ..kernels.statistics import compute_statistic
 MAX_PAIR_FACTORS = 10**11  # pairs of products times inputs
 MAX_COEFFICIENTS = 250_000_000
 _INITIAL_RANK = 16
+_NODE_SCALE = 2**16
 
 
 def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
@@ -55,17 +57,26 @@ def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: f
 
 
 @cache
-def _create_power_rule(degree: int, node_count: int) -> tuple[Floats, Floats, float]:
-    """Return nodes s and weights with `weights[k] @ exp(s * D) = D**k` for k up to `degree`, and the error at D = 1."""
-    radius = degree / 4
-    nodes = chebyshev.chebpts1(node_count)
-    interpolation = np.linalg.inv(chebyshev.chebvander(nodes, node_count - 1))
-    weights = np.array(
-        [chebyshev.chebval(0, chebyshev.chebder(interpolation, k, 1 / radius)) for k in range(degree + 1)]
-    )
+def _create_power_nodes(degree: int, node_count: int) -> tuple[Ints, float]:
+    """Return the interpolation nodes s in units of 1 / `_NODE_SCALE`, and the error of the powers at D = 1."""
+    radius = degree * np.clip((degree - 2) / 6, 0.25, 1.25)
+    nodes = np.rint(_NODE_SCALE * radius * chebyshev.chebpts1(node_count)).astype(np.intp)
     # The leading terms of the interpolation error; a direct evaluation would be lost in rounding.
-    residual = np.abs(poly.polyfromroots(radius * nodes)[: degree + 1]) * factorial(np.arange(degree + 1))
-    return radius * nodes, weights, float(2 * residual.max() / factorial(node_count))
+    residual = np.abs(poly.polyfromroots(nodes / _NODE_SCALE)[: degree + 1]) * factorial(np.arange(degree + 1))
+    return nodes, float(2 * residual.max() / factorial(node_count))
+
+
+@cache
+def _create_power_rule(degree: int, node_count: int) -> tuple[Floats, Floats]:
+    """Return nodes s and weights with `exp(s * D) @ weights[:, k] = D**k` for k up to `degree`."""
+    nodes = _create_power_nodes(degree, node_count)[0]
+    weights = []
+    for node in nodes.tolist():  # Lagrange polynomials in exact integers, since the weights cancel
+        others = nodes[nodes != node].astype(object)
+        numerators = reduce(np.convolve, [np.array([-other, _NODE_SCALE], dtype=object) for other in others])
+        denominator = math.prod(node - others)
+        weights.append([math.factorial(k) * numerators[k] / denominator for k in range(degree + 1)])
+    return nodes / _NODE_SCALE, np.array(weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,6 +113,21 @@ class _Chunk:
         return means, np.sqrt(squares)
 
 
+def _measure_dots(component: Component, rules: Sequence[Rule], points: slice) -> tuple[Floats, Floats]:
+    """Return the mean of each point's dot product, and a spread that bounds the high moments of the rest."""
+    degree = component.terms.degree
+    centers, variances, squared_norms = np.zeros((3, len(component.weights[points])))
+    for input_index in component.inputs:
+        rule = rules[input_index]
+        dots = component.compute_dots(component.get_columns(input_index), rule.columns[component.column_map], points)
+        centers += rule.weights @ dots
+        squares = np.square(dots - rule.weights @ dots)
+        variances += rule.weights @ squares
+        squared_norms += (rule.weights @ squares**degree) ** (1 / degree)
+    # A sum of many bounded inputs has the moments of a normal distribution.
+    return centers, np.sqrt(np.maximum(4 * squared_norms, 2 * degree * variances) + 1e-200)
+
+
 def _generate_chunks(component: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Chunk]:
     """Yield products whose sum is within `tolerance` of the component."""
     terms = component.terms
@@ -113,27 +139,17 @@ def _generate_chunks(component: Component, rules: Sequence[Rule], tolerance: flo
             for term, coefficient in enumerate(terms.coefficients * terms.polynomial[0]):
                 yield _Chunk(component, term, points, coefficient * weights)
             continue
-        centers, squared_spreads = np.zeros((2, len(weights)))
-        for input_index in component.inputs:
-            rule = rules[input_index]
-            dots = component.compute_dots(
-                component.get_columns(input_index), rule.columns[component.column_map], points
-            )
-            centers += rule.weights @ dots
-            squared_spreads += (rule.weights @ np.square(dots - rule.weights @ dots) ** terms.degree) ** (
-                1 / terms.degree
-            )
-        spreads = np.maximum(2 * np.sqrt(squared_spreads), 1e-100)
+        centers, spreads = _measure_dots(component, rules, points)
         polynomials = shift_polynomial(terms.polynomial, centers) * spreads ** np.arange(terms.degree + 1)[:, None]
+        share = tolerance * len(weights) / (len(terms) * len(component.points))
         for term, coefficient in enumerate(terms.coefficients):
             chunk = _Chunk(component, term, points, coefficient * weights)
             magnitude = np.abs(polynomials * chunk.weights).sum(axis=0) @ chunk.compute_moments(rules)[1].prod(axis=0)
-            share = tolerance * len(weights) / (len(terms) * len(component.points))
             node_count = terms.degree + 1
-            while _create_power_rule(terms.degree, node_count)[2] * magnitude > max(share, 1e-17 * magnitude):
+            while _create_power_nodes(terms.degree, node_count)[1] * magnitude > max(share, 1e-30 * magnitude):
                 node_count += 1
-            nodes, node_weights, _ = _create_power_rule(terms.degree, node_count)
-            for node, point_weights in zip(nodes, node_weights.T @ polynomials, strict=True):
+            nodes, node_weights = _create_power_rule(terms.degree, node_count)
+            for node, point_weights in zip(nodes, node_weights @ polynomials, strict=True):
                 yield replace(chunk, weights=chunk.weights * point_weights, series_scales=node / spreads)
 
 # %% ../../nbs/explanation/24_product_basis.ipynb #d8f92dd3
@@ -236,6 +252,60 @@ def _select_products(chunks: Sequence[_Chunk], rules: Sequence[Rule], tolerance:
     return [item for item in selected if len(item.kept)]
 
 
+def _project_input(
+    selected: Sequence[_Products], input_index: int, rule: Rule, tolerance: float, basis_tolerance: float
+) -> tuple[list[Floats], float, float]:
+    """Return each chunk's coefficients for one input, the norm of those dropped, and the norm outside the basis."""
+    basis = _Basis(rule)
+    residual = 0.0
+    for item in selected:
+        if not basis.is_complete:
+            factors = item.compute_factors(input_index, rule)
+            residual += basis.add_vectors(factors, np.abs(item.weights[item.kept]), basis_tolerance / len(selected))
+    tiles = []
+    error = 0.0
+    for item in selected:
+        factors = item.compute_factors(input_index, rule)
+        coefficients, dropped = basis.project_factors(
+            factors, np.abs(item.weights[item.kept]), tolerance / len(selected)
+        )
+        tiles.append(to_tiles(coefficients.T))
+        error += dropped
+    return tiles, error, residual
+
+
+def _compute_additive_variance(
+    components: Sequence[Component], selected: Sequence[_Products], input_index: int, rule: Rule
+) -> float:
+    """Return what the additive `components` add to the first-order variance of one input."""
+    values = _compute_additive_values(components, input_index, rule)
+    if values is None:
+        return 0.0
+    main_effect = np.zeros(len(values))
+    for item in selected:
+        weights = item.weights * np.delete(item.means, input_index, axis=0).prod(axis=0)
+        main_effect += item.compute_factors(input_index, rule) @ weights[item.kept]
+    return float(rule.weights @ (values * (values + 2 * main_effect)))
+
+
+def _create_products(
+    components: Sequence[Component], rules: Sequence[Rule], tolerance: float
+) -> tuple[list[_Products], float]:
+    """Return the products of the `components`, and the root mean square of what they omit."""
+    chunks: list[_Chunk] = []
+    error = 0.0
+    for component in components:
+        share = tolerance / len(components)
+        if is_shortenable(component.terms):
+            component = _shorten_component(component, rules, share)
+            error += share
+        chunks += _generate_chunks(component, rules, share)
+        error += share * bool(component.terms.degree)
+    selected = _select_products(chunks, rules, tolerance) if chunks else []
+    error += tolerance * (sum(len(item.kept) for item in selected) < sum(len(chunk.weights) for chunk in chunks))
+    return selected, error
+
+
 def decompose_components(
     components: Sequence[Component],
     rules: Sequence[Rule],
@@ -247,58 +317,31 @@ def decompose_components(
 
     Each of four approximations may change it by `tolerance`, and the bases may lose `variance_tolerance`.
     """
-    chunks: list[_Chunk] = []
-    error = 0.0
-    share = tolerance / len(components)
-    for component in (component for component in components if not component.is_additive):
-        if is_shortenable(component.terms):
-            component = _shorten_component(component, rules, share)
-            error += share
-        chunks += _generate_chunks(component, rules, share)
-        error += share * bool(component.terms.degree)
-    selected = _select_products(chunks, rules, tolerance) if chunks else []
-    error += tolerance * (sum(len(item.kept) for item in selected) < sum(len(chunk.weights) for chunk in chunks))
-
-    additive_components = [component for component in components if component.is_additive]
-    result = Decomposition(np.zeros(len(rules)), error=error)
+    selected, error = _create_products([part for part in components if not part.is_additive], rules, tolerance)
+    additive = [part for part in components if part.is_additive]
+    variances = [_compute_additive_variance(additive, selected, index, rule) for index, rule in enumerate(rules)]
+    result = Decomposition(np.array(variances), error=error)
+    if not selected:
+        return result
     order = np.argsort(input_players, kind="stable")
-    tiles = []
+    tiles: list[Floats] = []
     coefficient_count = 0
-    for input_index in order:
-        rule = rules[input_index]
-        basis = _Basis(rule) if selected else None
-        residual = 0.0
-        for item in selected:
-            if basis and not basis.is_complete:
-                share = (variance_tolerance / len(rules)) ** 0.5 / len(selected)
-                residual += basis.add_vectors(
-                    item.compute_factors(input_index, rule), np.abs(item.weights[item.kept]), share
-                )
+    basis_tolerance = (variance_tolerance / len(rules)) ** 0.5
+    for index in order:
+        new_tiles, error, residual = _project_input(
+            selected, index, rules[index], tolerance / len(rules), basis_tolerance
+        )
+        tiles += new_tiles
+        result.error += error
         result.lost_variance += residual**2
-        additive_values = _compute_additive_values(additive_components, input_index, rule)
-        main_effect = np.zeros(len(rule.weights))
-        for item in selected:
-            assert basis
-            factors = item.compute_factors(input_index, rule)
-            weights = item.weights[item.kept]
-            coefficients, error = basis.project_factors(
-                factors, np.abs(weights), tolerance / (len(selected) * len(rules))
+        coefficient_count += sum(part.size for part in new_tiles)
+        if coefficient_count > MAX_COEFFICIENTS:
+            raise ValueError(
+                f"The model's factors need more than {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
             )
-            result.error += error
-            tiles.append(to_tiles(coefficients.T))
-            if (coefficient_count := coefficient_count + coefficients.size) > MAX_COEFFICIENTS:
-                raise ValueError(
-                    f"The model's factors need more than {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
-                )
-            if additive_values is not None:
-                main_effect += factors @ (weights * np.delete(item.means, input_index, axis=0).prod(axis=0)[item.kept])
-        if additive_values is not None:
-            result.additive_variances[input_index] = rule.weights @ (
-                additive_values * (additive_values + 2 * main_effect)
-            )
-    if selected:
-        result.products = _pack_tiles(selected, tiles, input_players[order])
-        result.noise = 2.0**-53 * len(rules) ** 0.5 * float(np.linalg.norm(result.products.weights))
+    result.products = _pack_tiles(selected, tiles, input_players[order])
+    operation_count = len(rules) * (1 + max(item.chunk.component.terms.degree for item in selected))
+    result.noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(result.products.weights))
     return result
 
 

@@ -6,7 +6,6 @@
 __all__ = ['MAX_INDEX_ERROR', 'SensitivityResult', 'compute_sensitivity_indices']
 
 # %% ../../nbs/explanation/25_sensitivity.ipynb #6d54346e
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -23,11 +22,13 @@ from ..core.validation import check_option, check_result_size, import_optional
 from .adaptive_rules import RuleBuilder, compute_lobatto_rule
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor
 from .components import Component, create_components
+from .input_checks import check_bounds, verify_form
 from .marginals import Bounds, InputDistribution
 from .pair_games import PairLoop
 from .players import FeatureGroups
 from .product_basis import decompose_components
 from .result import FloatOrArray
+from ..kernels.expansion import KernelExpansion
 from ..kernels.kernel_form import KernelForm, evaluate_kernel_matrix
 from ..kernels.kernels import Unsupported
 from ..readers.models import Model, read_model
@@ -54,7 +55,7 @@ class SensitivityResult:
     variance : float
         The variance of the output under the distribution of the features.
     error : float
-        An upper estimate of the numerical error of every index. It doesn't measure how well the model fits.
+        An upper estimate of the numerical error of every index, at most 1e-6. It doesn't measure the model's fit.
     feature_names : list of str
         The names of the features or feature groups.
     output_names : list of str or None
@@ -246,7 +247,7 @@ class _Analysis:
         return _Variances(derivatives[0], derivatives[-1], effects, interactions, variance, float(error))
 
     def analyze_output(self, components: Sequence[Component], output: int) -> _Variances:
-        """Return the variances of one output, with a warning or an error if they are not accurate."""
+        """Return the variances of one output, or raise a ValueError if they are not accurate."""
         game = self._distribution.game
         name = f"output {game.outputs.column_names[output]!r}" if len(game.baseline) > 1 else game.outputs.quantity
         noise = float(self._noises[output])
@@ -256,14 +257,12 @@ class _Analysis:
         if not result or result.variance**0.5 <= 16 * noise + 2.0**-50 * abs(game.baseline[output]):
             raise ValueError(f"The model's {name} is constant on these inputs, so it has no variance to attribute.")
         if not result.error <= MAX_INDEX_ERROR:
-            message = (
+            raise ValueError(
                 f"The sensitivity indices of the model's {name} have an estimated error of {result.error:.1g}, above "
-                f"{MAX_INDEX_ERROR:g}. The causes are a kernel matrix that is nearly singular (raise the model's noise "
-                "level), a length scale far below the range of a feature, or a distribution with very heavy tails."
+                f"{MAX_INDEX_ERROR:g}. The possible causes are a nearly singular kernel matrix (increase the model's "
+                "noise level), a polynomial of high degree, a length scale or bin far below the range of a feature, "
+                "and a distribution with very heavy tails (truncate it)."
             )
-            if not result.error < 0.01:
-                raise ValueError(message)
-            warnings.warn(message, RuntimeWarning, stacklevel=3)
         return result
 
 
@@ -312,13 +311,9 @@ def compute_sensitivity_indices(
     Raises
     ------
     ValueError
-        If `X` or `bounds` is invalid or both are missing, the model has no product form or is constant, the
-        estimated error is 0.01 or more, or the pairs of product terms times the features exceed 1e11.
-
-    Warns
-    -----
-    RuntimeWarning
-        If the estimated error exceeds 1e-6.
+        If `X` or `bounds` is invalid or both are missing, `bounds` lies outside the model's training data or is
+        transposed, the model has no product form or is constant, the estimated error exceeds 1e-6, or the pairs of
+        product terms times the features exceed 1e11.
 
     Notes
     -----
@@ -350,6 +345,10 @@ def compute_sensitivity_indices(
     components = create_components(game)
     if isinstance(components, Unsupported):
         raise ValueError(f"Sensitivity indices require a product form, and this model has none: {components.reason}.")
+    if not isinstance(model, KernelExpansion):  # whose points need not be training data
+        check_bounds(distribution, bounds)
+    if game.model.is_user_defined:
+        verify_form(distribution)
     analysis = _Analysis(distribution, bool(second_order), n_jobs, progress)
     with single_threaded_blas:
         by_output = [analysis.analyze_output(item, output) for output, item in enumerate(components)]
