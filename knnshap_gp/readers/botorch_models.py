@@ -163,6 +163,10 @@ def _compute_posterior_moment(model: Model, rows: torch.Tensor, moment: str) -> 
     return values
 
 # %% ../../nbs/readers/23_botorch_models.ipynb #7adc0861
+def _has_own_posterior(model: Model) -> bool:
+    return not getattr(model.posterior, "__module__", "").startswith("botorch.")
+
+
 def _has_own_variance(model: Model) -> bool:
     """Return whether `model.posterior` uses a variance formula that equals the GP's only for isotropic task noise."""
     if not isinstance(model, KroneckerMultiTaskGP) or not model.likelihood.has_task_noise:
@@ -172,11 +176,7 @@ def _has_own_variance(model: Model) -> bool:
 
 def _read_form(model: Model, gp: torch.nn.Module, output: str) -> LatentModel:
     # Without a task column, which `posterior` appends, these models can't be called directly.
-    if (
-        not isinstance(gp, gpytorch.models.GP)
-        or isinstance(model, MultiTaskGPyTorchModel)
-        or type(model).posterior.__module__.partition(".")[0] != "botorch"
-    ):
+    if not isinstance(gp, gpytorch.models.GP) or isinstance(model, MultiTaskGPyTorchModel) or _has_own_posterior(model):
         return LatentModel(Unsupported(f"{type(model).__name__} computes its posterior in its own way"))
     latent = read_latent_model(gp, output)
     steps = list(_iterate_input_steps(getattr(model, "input_transform", None), get_dtype(model)))
@@ -199,7 +199,7 @@ def read_botorch_model(model: Estimator, output: str) -> FittedModel:
     """Read a BoTorch model, whose output is `model.posterior(X)`."""
     if not isinstance(model, Model):
         return read_gpytorch_model(model, output)
-    if isinstance(model, ModelList):
+    if isinstance(model, ModelList) and not _has_own_posterior(model):
         return stack_models(model, [read_botorch_model(member, output) for member in model.models], output)
     describe_outputs(model, output, None)
     gp_name = "model" if isinstance(model, ApproximateGPyTorchModel) else ""

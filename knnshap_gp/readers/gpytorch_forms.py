@@ -89,7 +89,7 @@ def get_points(gp: gpytorch.Module) -> torch.Tensor:
     """Return the training inputs or inducing points, as (..., points, columns), or raise an `UnreadableModuleError`."""
     if isinstance(gp, gpytorch.models.ApproximateGP):
         return getattr(gp.variational_strategy, "base_variational_strategy", gp.variational_strategy).inducing_points
-    if len(getattr(gp, "train_inputs", None) or ()) == 1:
+    if len(getattr(gp, "train_inputs", None) or ()) == 1 and torch.is_tensor(gp.train_inputs[0]):
         return gp.train_inputs[0]
     raise UnreadableModuleError(f"{type(gp).__name__} is not a GP with one matrix of inputs")
 

@@ -14,6 +14,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import gpytorch
@@ -65,7 +66,8 @@ def read_tensor(data: NativeTable, dtype: torch.dtype) -> torch.Tensor:
 def get_dtype(model: torch.nn.Module) -> torch.dtype:
     """Return the dtype of the inputs of `model`. An exact GP may keep float32 parameters beside float64 data."""
     inputs = (tensor for module in model.modules() for tensor in getattr(module, "train_inputs", None) or ())
-    return next(inputs, next(model.parameters(), torch.zeros((), dtype=torch.float64))).dtype
+    tensors = filter(torch.is_tensor, chain(inputs, model.parameters()))  # a list of models has tuples as inputs
+    return next((tensor.dtype for tensor in tensors), torch.float64)
 
 # %% ../../nbs/readers/22_gpytorch_models.ipynb #88bcb087
 def compute_variance(distribution: torch.distributions.Distribution) -> torch.Tensor:
@@ -224,18 +226,22 @@ def copy_model(model: torch.nn.Module, gp_name: str = "") -> torch.nn.Module:
     _check_deterministic(model)
     attributes = [item for module in model.modules() for item in vars(module).items()]
     helpers = {id(value): value for _, value in attributes if _get_library(value) not in _LIBRARIES}
+    caches = [value for name, value in attributes if name == "_memoize_cache"]
     replica = _copy_modules(model, helpers)
     _restore_state(replica, model)
+    dtype = None if get_dtype(model) == torch.float64 else torch.float64
+    if not (dtype or helpers or any(caches)):  # a second copy would be built in the same way
+        return replica
 
     def create_copy(dtype: torch.dtype | None) -> torch.nn.Module:
-        copy = _copy_modules(model, {id(value): {} for name, value in attributes if name == "_memoize_cache"}, dtype)
+        copy = _copy_modules(model, {id(cache): {} for cache in caches}, dtype)
         _restore_state(copy, replica)
         return copy
 
     # A RuntimeError comes from user code that requires float32, or whose inputs have other columns than its points.
     with suppress(UnreadableModuleError, RuntimeError):
         expected = _predict_own_points(replica.get_submodule(gp_name))
-        copy = create_copy(None if get_dtype(model) == torch.float64 else torch.float64)
+        copy = create_copy(dtype)
         actual = _predict_own_points(copy.get_submodule(gp_name))
         _check_copy(type(model).__name__, actual, expected)
         return copy
@@ -387,7 +393,7 @@ def stack_models(model: torch.nn.Module, members: list[FittedModel], output: str
 def read_gpytorch_model(model: Estimator, output: str) -> FittedModel:
     """Read a GPyTorch model, whose output is the distribution `model(x)` in evaluation mode."""
     describe_outputs(model, output, None)
-    if isinstance(model, gpytorch.models.IndependentModelList):
+    if type(model).__call__ is gpytorch.models.IndependentModelList.__call__:
         return stack_models(model, [read_gpytorch_model(member, output) for member in model.models], output)
     with configure_thread():
         gp = copy_model(model)
