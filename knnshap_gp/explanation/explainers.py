@@ -20,7 +20,6 @@ from .inputs import InputReader
 from .players import FeatureGroups
 from .problem import Problem
 from .result import Explanation
-from .self_check import SelfCheck
 from .solvers import SolverSelector
 from ..kernels.rows import TransformedRows
 from ..readers.models import Model, read_model
@@ -46,7 +45,6 @@ class _Explainer:
         else:
             seed = int(np.random.default_rng(random_state).integers(2**63))
             self._selector = SolverSelector(game, check_integer(n_permutations, "n_permutations"), seed)
-        self._self_check = SelfCheck(game.model)
         self._solver_name = self._selector.select(Problem(game, game.get_example_row(), index, self.max_order))[0].name
 
     def explain(self, x: RowLike, *, return_std: bool = False) -> Explanation:
@@ -126,14 +124,14 @@ class _Explainer:
         value_count = len(table) * count_player_sets(len(game.players), self.max_order) * output_count
         check_result_size(value_count, "Explain fewer rows at a time, or lower max_order.")
         problem = Problem(game, game.transform_rows(table), self.index, self.max_order, n_jobs, progress)
-        solver, seconds = self._selector.select(problem)
+        solver, _ = self._selector.select(problem)
         std = compute_posterior_std(problem) if return_std else None
         solution = solver.solve(problem)
         self._solver_name = solver.name
         values, *interactions = aggregate_orders(self.index, solution.orders, axis=1)
         if not all(np.isfinite(array).all() for array in (solution.predictions, values, *interactions)):
             raise ValueError(f"The model's kernel overflows on {table.name}. Rescale the features.")
-        self._self_check.run(problem.rows, solution.predictions, seconds, n_jobs)
+        game.verify_rows(problem.rows, solution.predictions, n_jobs)
         selected = slice(None) if output_count > 1 else 0
         return Explanation(
             values=values[..., selected],

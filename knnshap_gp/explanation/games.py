@@ -9,7 +9,7 @@ __all__ = ['ModelGame', 'InterventionalGame', 'RestrictedKernelGame', 'ProductKe
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +24,7 @@ from ..core.tables import Table, to_dense
 from .hybrids import HybridTable, describe_dtypes
 from .inputs import InputReader
 from .players import FeatureGroups, Players
-from .self_check import SelfCheck, call_model, estimate_prediction_seconds, verify_outputs
+from .self_check import SelfCheck, compute_outputs, estimate_prediction_seconds, verify_outputs
 from .worths import CoalitionBatch, KernelWorths, ModelWorths, Worths, estimate_kernel_seconds
 from ..kernels.column_map import ColumnMap
 from ..kernels.fitted_model import FittedModel, Outputs
@@ -38,6 +38,8 @@ type ActivePlayerFinder = Callable[
     [int, Ints], Ints
 ]  # from an explained row and reference rows to the non-null players
 _CHECKED_ROW_COUNT = 8
+_MIN_HYBRID_COUNT = 128
+_HYBRIDS_PER_ROW = 4
 
 
 class ModelGame(ABC):
@@ -45,6 +47,7 @@ class ModelGame(ABC):
 
     reference_weights: Floats
     baseline: Floats  # (outputs,)
+    self_check: SelfCheck
     has_latent_worths = True  # whether its worths come from the kernel form
 
     def __init__(self, model: FittedModel, players: Players) -> None:
@@ -90,6 +93,10 @@ class ModelGame(ABC):
                 )
         return rows
 
+    def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
+        """Run the self-check for one call, in which `rows` have the given `outputs`."""
+        self.self_check.verify_rows(rows, outputs, n_jobs)
+
     def _densify_rows(self, rows: TransformedRows) -> dict[ColumnMap, Floats]:
         return {
             column_map: to_dense(rows.get_matrix(column_map), rows.table.name) for column_map in self.column_players
@@ -126,24 +133,49 @@ class InterventionalGame(ModelGame):
         parts = model.form.parts if isinstance(model.form, KernelForm) else ()
         matrices = [*(part.points for part in parts), *map(self.background.get_matrix, self.column_players)]
         self.has_latent_worths = isinstance(self.form, KernelForm) and not any(map(sparse.issparse, matrices))
-        row_seconds = estimate_prediction_seconds(model)
-        blocks = split_range(len(background), max(BLOCK_SECONDS / row_seconds, 16))
-        outputs = map_in_threads(self._evaluate_background, blocks, seconds=len(background) * row_seconds, n_jobs=None)
-        self._background_outputs = np.concatenate(outputs)
+        self._background_outputs = self._evaluate_rows(self.background)
         if not np.isfinite(self._background_outputs).all():
             raise ValueError("The model's output is NaN or infinite on the background.")
         self.baseline = self.reference_weights @ self._background_outputs
         sample = np.arange(len(background))[:: -(-len(background) // _CHECKED_ROW_COUNT)][:_CHECKED_ROW_COUNT]
         sample = sample[: max(1, len(background) - 1)]  # a different batch exposes steps that depend on the batch
-        verify_outputs(model, self.background.take_rows(sample), self._background_outputs[sample])
-
-    def _evaluate_background(self, positions: slice) -> Floats:
-        rows = (
-            self.background
-            if positions.stop - positions.start == len(self.background)
-            else self.background.take_rows(positions)
+        verify_outputs(
+            model, self.background.take_rows(sample), self._background_outputs[sample], self._background_outputs
         )
-        return self.form.evaluate(rows) if isinstance(self.form, KernelForm) else call_model(self.model, rows.table)
+        self.self_check = SelfCheck(model, self._background_outputs)
+        self.self_check.verify_rows(self.background, self._background_outputs, n_jobs=None)
+
+    def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
+        super().verify_rows(rows, outputs, n_jobs)
+        if not self.model.is_user_defined:
+            return
+        # User code may read state that has changed since the baseline was computed.
+        verify_outputs(self.model, self.background, self._background_outputs, outputs, n_jobs)
+        if self.has_latent_worths and isinstance(self.form, KernelForm):
+            hybrids = self._draw_hybrids(rows)
+            verify_outputs(self.model, hybrids, self._evaluate_rows(hybrids), self._background_outputs, n_jobs)
+
+    def _draw_hybrids(self, rows: TransformedRows) -> TransformedRows:
+        """Return a fixed sample of the game's hybrid rows, with coalitions of every size."""
+        count = max(_MIN_HYBRID_COUNT, _HYBRIDS_PER_ROW * len(rows))
+        rng = np.random.default_rng(0)
+        coalitions = rng.random((count, len(self.players))) < rng.random((count, 1))
+        references = rng.integers(len(self.background), size=count)
+        players = np.arange(len(self.players))
+        hybrids = self._stack_rows(rows).gather(np.arange(count) % len(rows), references, players, coalitions)
+        return self.transform_rows(hybrids)
+
+    def _evaluate_rows(self, rows: TransformedRows) -> Floats:
+        evaluate = self.form.evaluate if isinstance(self.form, KernelForm) else partial(compute_outputs, self.model)
+        row_seconds = estimate_prediction_seconds(self.model)
+        blocks = split_range(len(rows), max(BLOCK_SECONDS / row_seconds, 16))
+        outputs = map_in_threads(
+            lambda block: evaluate(rows.take_rows(block) if len(blocks) > 1 else rows),
+            blocks,
+            seconds=len(rows) * row_seconds,
+            n_jobs=None,
+        )
+        return np.concatenate(outputs)
 
     def get_references(self, column_map: ColumnMap) -> Matrix:
         return self.background.get_matrix(column_map)
@@ -169,10 +201,9 @@ class InterventionalGame(ModelGame):
             )
         hybrids = self._stack_rows(rows)
         if describe_dtypes(rows.table) != describe_dtypes(self.background.table):
-            expected = np.vstack([call_model(self.model, rows.table), self._background_outputs])
-            if not np.allclose(
-                call_model(self.model, hybrids.table), expected, rtol=0, atol=1e-5 * np.abs(expected).max()
-            ):
+            expected = np.vstack([compute_outputs(self.model, rows), self._background_outputs])
+            converted = compute_outputs(self.model, self.transform_rows(hybrids.table))
+            if not np.allclose(converted, expected, rtol=0, atol=1e-5 * np.abs(expected).max()):
                 raise ValueError(
                     f"{rows.table.name} and the background have different dtypes, and the model's output changes when "
                     "they are converted to common ones. Give both the dtypes that the model was fitted on."
@@ -186,6 +217,17 @@ class InterventionalGame(ModelGame):
         if self.has_latent_worths and isinstance(self.form, KernelForm):
             return estimate_kernel_seconds(self.form, player_count, coalition_count)
         return coalition_count * estimate_prediction_seconds(self.model)
+
+
+def _verify_on_points(model: FittedModel) -> bool:
+    """Run the self-check on some of the model's own points. Return False if it doesn't take them as rows."""
+    form = model.form
+    if not isinstance(form, KernelForm) or any(part.column_map.steps for part in form.parts):
+        return False
+    points = form.parts[0].points
+    rows = TransformedRows(Table(points[:: -(-points.shape[0] // _CHECKED_ROW_COUNT)], "its own points"), model.columns)
+    verify_outputs(model, rows, form.evaluate(rows))
+    return True
 
 
 class RestrictedKernelGame(ModelGame):
@@ -203,10 +245,10 @@ class RestrictedKernelGame(ModelGame):
         self._kernel_form = form
         self.reference_weights = np.ones(1)
         self.baseline = form.evaluate(_EmptyCoalition())[0]
-        if not any(column_map.steps for column_map in self.column_players):  # its points are then rows to check on
-            points = form.parts[0].points
-            rows = self.transform_rows(Table(points[:: -(-points.shape[0] // _CHECKED_ROW_COUNT)], "its own points"))
-            verify_outputs(model, rows, form.evaluate(rows))
+        is_verified = _verify_on_points(model.without_steps or model)
+        # The baseline is no typical output, so it sets the range only for a model without points.
+        references = self.baseline[None][: 0 if any(part.has_data_points for part in form.expansions) else 1]
+        self.self_check = SelfCheck(model, references, min_row_count=0 if is_verified else 1)
 
     def get_references(self, column_map: ColumnMap) -> None:
         return None
@@ -293,7 +335,7 @@ class ProductKernelGame:
         self.n_players = len(self._game.players)
         self.feature_names = self._game.players.get_names()
         self.output_names = self._game.outputs.column_names if len(self._game.baseline) > 1 else None
-        SelfCheck(fitted).run(rows, self(np.ones(self.n_players, dtype=bool)).reshape(1, -1), 0.0)
+        self._game.verify_rows(rows, self(np.ones(self.n_players, dtype=bool)).reshape(1, -1))
 
     def __call__(self, coalitions: ArrayLike) -> Floats:
         """Evaluate coalitions.

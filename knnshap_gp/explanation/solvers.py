@@ -19,6 +19,7 @@ from .sampling_solver import SamplingSolver
 from .sparse_solver import SparseSolver
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
+from ..readers.models import derive_log_odds_form
 
 _MAX_CONTROLS = 16
 
@@ -36,6 +37,19 @@ def _find_cheapest(solvers: list[Solver], problem: Problem) -> tuple[Solver, flo
             return solver, seconds
         obstacles[solver] = obstacle
     return [obstacles[solver] for solver in solvers]
+
+
+def _recommend_output(game: ModelGame) -> str:
+    """Return a hint at a classifier's output that has a polynomial-time solver, if there is one."""
+    form = game.form
+    quantity = game.outputs.quantity
+    if isinstance(form, Unsupported) or quantity not in ("probability", "log-odds"):
+        return ""
+    if Products(game, replace(form, link=None)).obstacle:
+        return ""
+    if quantity == "probability" and not Products(game, derive_log_odds_form(form)).obstacle:
+        return " Or explain output='log_odds'."
+    return " Or explain the margin: output='prediction' of the classifier itself, without calibration or voting."
 
 
 class SolverSelector:
@@ -70,11 +84,10 @@ class SolverSelector:
             return self._cache[len(problem.rows)]
         choice = _find_cheapest(self._solvers, problem)
         if isinstance(choice, list):
-            outputs = problem.game.outputs.quantity
-            alternative = " Or explain output='log_odds' or the uncalibrated margin." * (outputs == "probability")
+            hint = _recommend_output(problem.game)
             raise ValueError(
                 f"This model has no polynomial-time solver, because {choice[0].reason}; and {choice[-1].reason}. "
-                f"Pass n_permutations to sample the values, or join columns with feature_groups.{alternative}"
+                f"Pass n_permutations to sample the values, or join columns with feature_groups.{hint}"
             )
         if not isinstance(choice[0], EnumerationSolver | SamplingSolver):  # those depend on the rows' null players
             self._cache[len(problem.rows)] = choice

@@ -17,10 +17,11 @@ from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES, CELL_SECONDS, COLUMN_SECONDS, KERNEL_VALUE_SECONDS
 from ..core.tables import to_dense
 from .hybrids import HybridTable
-from .self_check import call_model
+from .self_check import compute_outputs
 from ..kernels.column_map import ColumnMap
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import Expansion, KernelForm
+from ..kernels.rows import TransformedRows
 from ..kernels.statistics import ColumnSum, compute_statistic
 
 _CACHE_VALUES = 2**15  # a kernel matrix of this size stays in the L2 cache with its temporaries
@@ -144,5 +145,5 @@ class ModelWorths:
             pairs, positions = np.divmod(np.arange(part.start, part.stop), coalition_count)
             coalitions = batch.coalitions[pairs % len(batch.coalitions), positions]
             hybrids = self.hybrids.gather(batch.rows[pairs], batch.references[pairs], batch.players, coalitions)
-            outputs.append(call_model(self.model, hybrids))
+            outputs.append(compute_outputs(self.model, TransformedRows(hybrids, self.model.columns)))
         return np.concatenate(outputs).reshape(len(batch.rows), coalition_count, -1)

@@ -7,10 +7,12 @@ __all__ = ['KernelExpansion']
 
 # %% ../../nbs/kernels/09_expansion.ipynb #d93b1ae7
 from copy import deepcopy
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.gaussian_process.kernels import Kernel
+from sklearn.utils import RegressorTags, Tags, TargetTags
 
 from ..core.arrays import Floats, TableLike
 from ..core.tables import read_table, to_array, to_dense
@@ -61,6 +63,41 @@ class KernelExpansion:
         self.intercept = to_array(intercept).astype(np.float64).ravel()
         if len(self.intercept) not in (1, by_output.shape[1]) or not np.isfinite(self.intercept).all():
             raise ValueError(f"intercept must be finite, with 1 or {by_output.shape[1]} entries; got {intercept!r}.")
+
+    def fit(self, X: TableLike, y: ArrayLike | None = None) -> Self:
+        """Do nothing, so that the expansion can be the last step of a Pipeline whose other steps are fitted.
+
+        Parameters
+        ----------
+        X : array-like of shape (rows, features)
+            Ignored.
+        y : array-like, optional
+            Ignored.
+
+        Returns
+        -------
+        KernelExpansion
+            This model, unchanged.
+
+        Examples
+        --------
+        >>> from sklearn.gaussian_process.kernels import RBF
+        >>> from sklearn.pipeline import make_pipeline
+        >>> from sklearn.preprocessing import StandardScaler
+        >>> from knnshap_gp import KernelExpansion
+        >>> make_pipeline(StandardScaler(), KernelExpansion([[1.0]], [2.0], RBF())).fit([[0], [4]]).predict([[4]])
+        array([2.])
+        """
+        return self
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def __sklearn_clone__(self) -> Self:
+        return deepcopy(self)
+
+    def __sklearn_tags__(self) -> Tags:
+        return Tags("regressor", TargetTags(required=False), regressor_tags=RegressorTags())
 
     def predict(self, X: TableLike) -> Floats:
         """Compute the model's output.

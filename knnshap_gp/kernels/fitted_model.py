@@ -90,3 +90,5 @@ class FittedModel:
     requires_dense: bool = False
     comparison_scale: Callable[[Floats], Floats] | None = None  # on which `predict` is accurate, if not its own
     is_user_defined: bool = False  # whether user code takes part in `predict`, such as a subclass or a function
+    follows_input_dtype: bool = False  # whether `predict` may compute in float32 on float32 rows
+    without_steps: FittedModel | None = None  # the model behind the preprocessing, which takes its own points as rows

@@ -43,6 +43,7 @@ class Expansion:
     kernel: Kernel
     column_map: ColumnMap
     precision: float = 1e-13  # the model's own rounding error, relative to the sum of the absolute summands
+    has_data_points: bool = True  # False if the points are a linear model's slopes
 
 
 class RowBatch(Protocol):

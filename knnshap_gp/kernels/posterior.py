@@ -6,7 +6,7 @@
 __all__ = ['MAX_VARIANCE_POINTS', 'PointPairs', 'PairExpansion', 'Posterior']
 
 # %% ../../nbs/kernels/06_posterior.ipynb #3ae1c50a
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.linalg import solve_triangular
@@ -64,10 +64,20 @@ class Posterior:
     cholesky: Floats  # lower triangular
     scale: Floats
     covariance_factor: Floats | None = None  # of a variational GP's whitened inducing values
+    _diagonal: Floats = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_diagonal", self.cholesky.diagonal().copy())
+
+    def _whiten(self, columns: Floats) -> Floats:
+        # The factor is too large to copy, so it may be the array of the caller's model.
+        if self.cholesky.diagonal().tobytes() != self._diagonal.tobytes():
+            raise ValueError("The model's Cholesky factor L_ was modified in place. Build a new explainer.")
+        return np.asarray(solve_triangular(self.cholesky, columns, lower=True, check_finite=False))
 
     def compute_reduction(self, covariances: Floats) -> Floats:
         """Return how much the data lowers the prior variance of functionals with (functionals, points) covariances."""
-        whitened = solve_triangular(self.cholesky, covariances.T, lower=True, check_finite=False)
+        whitened = self._whiten(covariances.T)
         reduction: Floats = np.einsum("ij,ij->j", whitened, whitened)
         if self.covariance_factor is not None:
             reduction -= np.square(self.covariance_factor.T @ whitened).sum(axis=0)
@@ -95,7 +105,7 @@ class Posterior:
             return terms
         if point_count > MAX_VARIANCE_POINTS:
             return Unsupported(f"its variance pairs {point_count:,} points, above the limit of {MAX_VARIANCE_POINTS:,}")
-        whitening = solve_triangular(self.cholesky, np.eye(point_count), lower=True, check_finite=False)
+        whitening = self._whiten(np.eye(point_count))
         precision = whitening.T @ whitening
         prior = float(evaluate_kernel(self.kernel, lambda _: np.zeros(()), on_diagonal=True))
         if self.covariance_factor is not None:

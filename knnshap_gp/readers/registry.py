@@ -58,10 +58,8 @@ def select_method(model: Estimator, output: str) -> str:
     if output in ("variance", "std"):
         raise ValueError(f"output={output!r} requires a Gaussian process regressor, got {name}.")
     if output == "proba" and not hasattr(model, "predict_proba"):
-        raise ValueError(
-            f"Probabilities require a model with predict_proba, and this {name} has none. "
-            "Wrap a classifier in CalibratedClassifierCV."
-        )
+        hint = " Wrap it in CalibratedClassifierCV." if hasattr(model, "classes_") else ""
+        raise ValueError(f"Probabilities require a model with predict_proba, and this {name} has none.{hint}")
     if output == "prediction":
         return next((method for method in ("decision_function", "predict_proba") if hasattr(model, method)), "predict")
     return "predict_proba" if output == "proba" else output
@@ -134,7 +132,8 @@ def wrap_model(wrapper: Estimator, inner: FittedModel) -> FittedModel:
     if inner.method and not inner.vectorizer:
         return replace(inner, name=name, predict=partial(call_method, wrapper, inner.method))
     if override := find_override(wrapper):
-        raise TypeError(f"{name} overrides {override}, so this output is unknown. Pass one of its bound methods.")
+        hint = "" if inner.vectorizer else " Pass a function that computes it, with n_permutations."
+        raise TypeError(f"{name} overrides {override}, so this output is unknown.{hint}")
     return replace(inner, name=name)
 
 

@@ -34,7 +34,7 @@ from knnshap_gp.readers.registry import (
     select_method,
     wrap_model,
 )
-from .sklearn_links import compute_logistic_probabilities, normalize_one_vs_rest
+from .sklearn_links import RescaledLogisticLink, compute_logistic_probabilities, normalize_one_vs_rest
 from .sklearn_pipelines import apply_to_output, run_steps
 
 
@@ -171,7 +171,8 @@ def _read_bagging(model: Estimator, output: str) -> FittedModel:
         member = read_estimator(estimator, output)
         step = _ColumnSelection(columns)
         form = member.form.prepend_steps(step) if isinstance(member.form, KernelForm) else member.form
-        members.append(replace(member, predict=partial(run_steps, [step], member.predict), form=form))
+        predict = partial(run_steps, [step], member.predict)
+        members.append(replace(member, predict=predict, form=form, without_steps=member.without_steps or member))
     own = describe_estimator(model, method, members[0].form)
     averaged = replace(_average_members(model, members), column_count=own.column_count, columns=own.columns)
     return wrap_model(model, _with_classes(model, averaged))
@@ -187,6 +188,10 @@ def _read_voting(model: Estimator, output: str) -> FittedModel:
     return wrap_model(model, _with_classes(model, _average_members(model, members, model._weights_not_none)))
 
 # %% ../../nbs/readers/07_sklearn_ensembles.ipynb #32f5e9a6
+_CLIPPED_MARGIN = 36.04  # scikit-learn clips a classifier's probabilities at the machine epsilon before it calibrates
+_MIN_CLIPPED_LOG_ODDS = 16.2  # beyond it, that clip moves a calibrated probability by less than 1e-7
+
+
 class _IdentityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A fitted classifier whose `method` returns its input."""
 
@@ -211,11 +216,20 @@ def _read_calibrated_member(member: Estimator) -> FittedModel:
         identity, member.calibrators, classes=member.classes, method=member.method
     ).predict_proba
     calibrated = replace(_map_outputs(inner, calibrate), method="predict_proba")
-    is_logistic = member.method == "sigmoid" and method == "decision_function" and len(member.classes) == 2
-    if not is_logistic or isinstance(inner.form, Unsupported) or inner.form.link:
+    form = calibrated.form
+    if member.method != "sigmoid" or len(member.classes) > 2 or isinstance(inner.form, Unsupported):
         return calibrated
-    [sigmoid] = member.calibrators
-    log_odds = append_affine(inner.form, np.array([[-sigmoid.a_]], dtype=np.float64), -float(sigmoid.b_))
+    assert isinstance(form, KernelForm) and form.link
+    slope = -float(member.calibrators[0].a_)
+    shift = -float(member.calibrators[0].b_)
+    if (
+        inner.form.link is compute_logistic_probabilities
+        and abs(slope) * _CLIPPED_MARGIN - abs(shift) > _MIN_CLIPPED_LOG_ODDS
+    ):
+        return replace(calibrated, form=replace(form, link=RescaledLogisticLink(form.link, slope, shift)))
+    if method == "predict_proba" or inner.form.link:
+        return calibrated
+    log_odds = append_affine(inner.form, np.array([[slope]]), shift)
     assert isinstance(log_odds, KernelForm)
     return replace(calibrated, form=replace(log_odds, link=compute_logistic_probabilities, posteriors=()))
 

@@ -13,8 +13,8 @@ from itertools import combinations
 
 import numpy as np
 from scipy import sparse
-from scipy.special import softmax
 from sklearn.cross_decomposition import PLSRegression
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression, SGDOneClassSVM
@@ -51,7 +51,12 @@ from knnshap_gp.readers.registry import (
     select_method,
 )
 from .sklearn_kernels import create_uniform_sum, read_kernel, read_named_kernel
-from .sklearn_links import compute_gp_probabilities, compute_logistic_probabilities, couple_pairs
+from knnshap_gp.readers.sklearn_links import (
+    compute_gp_probabilities,
+    compute_logistic_probabilities,
+    compute_softmax_probabilities,
+    couple_pairs,
+)
 
 
 def create_form(points: NativeTable, weights: Floats, kernel: Kernel | Unsupported, intercept: Floats | float) -> Form:
@@ -67,10 +72,12 @@ def create_form(points: NativeTable, weights: Floats, kernel: Kernel | Unsupport
     return KernelForm((Expansion(matrix, by_output, kernel, ColumnMap(matrix.shape[1])),), intercepts)
 
 
-def create_linear_form(slopes: Floats, intercept: Floats | float) -> Form:
+def create_linear_form(slopes: Floats, intercept: Floats | float) -> KernelForm:
     """Return the form `intercept + x @ slopes`, with slopes of shape (columns, outputs)."""
     kernel = Polynomial(create_uniform_sum(Statistic.DOT, len(slopes)))
-    return create_form(slopes.T, np.eye(slopes.shape[1]), kernel, intercept)
+    form = create_form(slopes.T, np.eye(slopes.shape[1]), kernel, intercept)
+    assert isinstance(form, KernelForm)
+    return replace(form, expansions=(replace(form.expansions[0], has_data_points=False),))
 
 
 def _add_posterior(form: Form, cholesky: Floats, scale: Floats) -> Form:
@@ -207,12 +214,12 @@ def _read_svm(model: Estimator, output: str) -> FittedModel:
     )
 
 # %% ../../nbs/readers/04_sklearn_estimators.ipynb #9e1c00b1
-def _read_linear_probabilities(model: Estimator, form: Form) -> Form:
-    is_logistic = isinstance(model, LogisticRegression) or getattr(model, "loss", None) == "log_loss"
-    if isinstance(form, KernelForm) and is_logistic and len(model.classes_) == 2:
+def _read_linear_probabilities(model: Estimator, form: KernelForm) -> Form:
+    is_softmax = isinstance(model, LogisticRegression | LinearDiscriminantAnalysis)
+    if (is_softmax or getattr(model, "loss", None) == "log_loss") and len(model.classes_) == 2:
         return replace(form, link=compute_logistic_probabilities)
-    if isinstance(model, LogisticRegression):
-        return append_function(form, partial(softmax, axis=1))
+    if is_softmax:
+        return replace(form, link=compute_softmax_probabilities)
     return Unsupported(f"the probabilities of {type(model).__name__} are not a sum of products over the features")
 
 
@@ -226,9 +233,10 @@ def _read_linear_model(model: Estimator, output: str) -> FittedModel:
     intercept = -model.offset_ if isinstance(model, SGDOneClassSVM) else model.intercept_
     if isinstance(model, PLSRegression):
         intercept = intercept - model._x_mean @ slopes
-    form = create_linear_form(slopes, intercept)
+    linear_form = create_linear_form(slopes, intercept)
+    form: Form = linear_form
     if method == "predict_proba":
-        form = _read_linear_probabilities(model, form)
+        form = _read_linear_probabilities(model, linear_form)
     elif isinstance(model, _GeneralizedLinearRegressor) and type(model._base_loss.link).__name__ != "IdentityLink":
         form = append_function(form, model._base_loss.link.inverse)
     return describe_estimator(model, method, form)

@@ -91,7 +91,6 @@ def _fold_steps(steps: list[Estimator], form: Form) -> tuple[list[Estimator], Fo
         return earlier_steps[:-1], replace(folded, link=form.link) if isinstance(folded, KernelForm) else folded
     obstacle = Unsupported(f"the Pipeline's {type(affine_steps[-1]).__name__} step mixes the features")
     folded = create_linear_form(slopes, intercept)
-    assert isinstance(folded, KernelForm)
     return steps[: -len(affine_steps)], replace(folded, link=form.link, restriction_obstacle=obstacle)
 
 
@@ -130,6 +129,23 @@ def _split_vectorizer(steps: list[Estimator]) -> tuple[Vectorizer | None, list[E
     return Vectorizer(transform, terms), steps[count:]
 
 
+def _prepend_steps(transformers: list[Estimator], inner: FittedModel, *, is_folded: bool) -> FittedModel:
+    """Return the model behind `transformers`. If `is_folded`, its form already includes them."""
+    if not transformers:
+        return inner
+    steps = [TransformerStep(transformer) for transformer in transformers]
+    form = inner.form
+    return replace(
+        inner,
+        predict=partial(run_steps, steps, inner.predict),
+        form=form.prepend_steps(*steps) if isinstance(form, KernelForm) and not is_folded else form,
+        column_count=getattr(transformers[0], "n_features_in_", None),
+        columns=get_column_names(transformers[0]),
+        requires_dense=inner.requires_dense and all(step.is_per_column for step in steps),
+        without_steps=None if is_folded else inner.without_steps or inner,
+    )
+
+
 @register_reader(Pipeline)
 def _read_pipeline(model: Estimator, output: str) -> FittedModel:
     *steps, last = flatten_steps(step for _, step in model.steps)
@@ -137,17 +153,9 @@ def _read_pipeline(model: Estimator, output: str) -> FittedModel:
     vectorizer, steps = _split_vectorizer([step for step in steps if not hasattr(step, "fit_resample")])
     if inner.vectorizer and (vectorizer or steps):
         raise ValueError(f"The vectorizer inside this {inner.name} must be the first step of the Pipeline.")
-    if steps:
-        remaining, form = _fold_steps(steps, inner.form)
-        all_steps = [TransformerStep(step) for step in steps]
-        inner = replace(
-            inner,
-            predict=partial(run_steps, all_steps, inner.predict),
-            form=form.prepend_steps(*all_steps[: len(remaining)]) if isinstance(form, KernelForm) else form,
-            column_count=getattr(steps[0], "n_features_in_", None),
-            columns=get_column_names(steps[0]),
-            requires_dense=inner.requires_dense and all(step.is_per_column for step in all_steps),
-        )
+    remaining, form = _fold_steps(steps, inner.form)
+    inner = _prepend_steps(steps[len(remaining) :], replace(inner, form=form), is_folded=True)
+    inner = _prepend_steps(remaining, inner, is_folded=False)
     return wrap_model(model, replace(inner, vectorizer=vectorizer or inner.vectorizer))
 
 # %% ../../nbs/readers/06_sklearn_pipelines.ipynb #966a2383
