@@ -30,13 +30,14 @@ from ..core.pipelines import explain_failures, prepare_pipeline_input
 from ..core.tables import Table, to_dense
 from .hybrids import describe_dtypes
 from ..kernels.fitted_model import FittedModel
-from ..kernels.kernel_form import Expansion, KernelForm, evaluate_prior_variance
+from ..kernels.kernel_form import Expansion, KernelForm, evaluate_prior_variance, get_variance
 from ..kernels.kernels import Polynomial, evaluate_kernel, iterate_column_sums
 from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic
 
 _FLOAT32_PRECISION = 1e-6
 _OPAQUE_PRECISION = 1e-4  # a float32 model's output may depend this much on the size of the batch
+_PAIR_SUM_PRECISION = 1e-7  # of an expanded variance, relative to the prior variance
 _MAX_RANGE_SHARE = 0.01
 _PROBABILITY_TOLERANCE = 1e-7  # for log-odds, since scikit-learn rounds and clips probabilities near 0 and 1
 
@@ -115,6 +116,12 @@ def _uses_float32(model: FittedModel, table: Table) -> bool:
     )
 
 
+def _compute_priors(form: KernelForm, rows: TransformedRows) -> Floats:
+    """Return the prior of each variance that the link takes."""
+    priors = (np.outer(evaluate_prior_variance(part, rows), part.scale) for part in form.posteriors if form.link)
+    return np.hstack([np.zeros((len(rows), 0)), *priors])
+
+
 def _propagate_errors(model: FittedModel, form: KernelForm, rows: TransformedRows) -> tuple[Floats, Floats]:
     """Return each output's rounding error, and its change for the allowed share of each latent's range."""
     is_float32 = _uses_float32(model, rows.table)
@@ -127,8 +134,7 @@ def _propagate_errors(model: FittedModel, form: KernelForm, rows: TransformedRow
         scale = measure_expansion(expansion, matrix)
         mean_errors += _bound_rounding(expansion, matrix, scale.magnitude, is_float32)
         mean_ranges += scale.output_range * expansion.has_data_points
-    blocks = [np.outer(evaluate_prior_variance(part, rows), part.scale) for part in form.posteriors if form.link]
-    priors = np.hstack([variances[:, :0], *blocks])
+    priors = _compute_priors(form, rows)
     errors = np.hstack([mean_errors + 1e-9 * mean_ranges, max(1e-6, 100 * precision) * priors])
     # A variance is a difference from the prior variance, so no smaller one has any digits.
     ranges = np.hstack([mean_ranges, (np.abs(variances) + 1e-7 * priors).max(axis=0)])
@@ -166,6 +172,8 @@ def _compute_tolerance(model: FittedModel, rows: TransformedRows, extremes: Floa
 
 def _describe_mismatch(model: FittedModel, table: Table, difference: str) -> str:
     cause = "The model may lose its accuracy on features far from zero, or depend on the dtypes of its input."
+    if isinstance(model.form, KernelForm) and model.form.link is get_variance:
+        cause = "The variance may be too small for its kernel matrix's condition number: increase the noise or alpha."
     if _uses_float32(model, table):
         cause = "The model may lose its accuracy in float32: fit it on float64 data, and pass float64 rows."
     if model.is_user_defined:
@@ -245,12 +253,15 @@ class SelfCheck:
         is_float32 = _uses_float32(self.model, rows.table)
         if is_float32 and (form.link or self.model.comparison_scale):
             return False
+        data_range = np.abs(actual - self.references[0]).max(axis=0) if len(self.references) else np.zeros(1)
+        if form.link is get_variance:
+            errors = _PAIR_SUM_PRECISION * _compute_priors(form, rows).max(axis=0)
+            return bool((errors <= _MAX_RANGE_SHARE * np.maximum(data_range, actual.max(axis=0))).all())
         output_range, *bounds = self._point_bounds
         errors = bounds[is_float32]
         for part in form.expansions:
             if not part.has_data_points:
                 errors = errors + _bound_rounding(part, rows.get_matrix(part.column_map), np.zeros(1), is_float32)
-                data_range = np.abs(actual - self.references[0]).max(axis=0) if len(self.references) else 0
                 output_range = np.maximum(output_range, np.max(data_range) if form.link else data_range)
         return bool((errors <= _MAX_RANGE_SHARE * output_range).all())
 
