@@ -8,7 +8,7 @@ __all__ = ['BLOCK_SECONDS', 'BLOCK_BYTES', 'POOL_SECONDS', 'THREAD_SECONDS', 'DE
            'MIXTURE_FIT_SECONDS', 'SPARSE_PAIR_SECONDS', 'SPARSE_CELL_SECONDS', 'SUBSET_SECONDS', 'MOMENT_SECONDS',
            'WORTH_SECONDS', 'MOMENT_REUSE_COUNT', 'MOMENT_TABLE_BYTES', 'DIFFERENCE_SECONDS', 'KERNEL_VALUE_SECONDS',
            'COLUMN_SECONDS', 'CELL_SECONDS', 'OPAQUE_ROW_SECONDS', 'MODEL_KERNEL_SECONDS', 'MODEL_CALL_SECONDS',
-           'TENSOR_TILE_SECONDS', 'EXTENDED_COST_FACTOR', 'CHECK_ROW_INTERVAL', 'CHECK_PAIR_INTERVAL',
+           'TENSOR_TILE_SECONDS', 'EXTENDED_COST_FACTOR', 'CHECK_ROW_INTERVAL', 'CHECK_MIN_SECONDS',
            'VALIDATION_CELL_SECONDS', 'HASH_CELL_SECONDS', 'STORE_CELL_SECONDS', 'COPY_PAIR_SECONDS',
            'PRODUCT_CELL_SECONDS', 'MANHATTAN_CELL_SECONDS', 'METRIC_CELL_SECONDS', 'KNEIGHBORS_PAIR_SECONDS',
            'CALLABLE_PAIR_SECONDS', 'SORT_PAIR_SECONDS', 'INDEX_NEIGHBOR_SECONDS', 'GRAPH_NEIGHBOR_SECONDS',
@@ -58,8 +58,8 @@ TENSOR_TILE_SECONDS = 5e-6  # per tile and input of the coefficient tensor
 EXTENDED_COST_FACTOR = 8  # double-double arithmetic against double
 
 # The self-check.
-CHECK_ROW_INTERVAL = 16  # at most one row in this many is sampled
-CHECK_PAIR_INTERVAL = 400  # and one for this many pairs of a row and a reference row, to amortize the model's call
+CHECK_ROW_INTERVAL = 64  # one row in this many is sampled
+CHECK_MIN_SECONDS = 0.02  # if predicting all rows would take this long, which amortizes the model's call
 
 # %% ../../nbs/core/02_costs.ipynb #167991e1
 # Valuation, before the test rows.

@@ -248,7 +248,7 @@ class RestrictedKernelGame(ModelGame):
         is_verified = _verify_on_points(model.without_steps or model)
         # The baseline is no typical output, so it sets the range only for a model without points.
         references = self.baseline[None][: 0 if any(part.has_data_points for part in form.expansions) else 1]
-        self.self_check = SelfCheck(model, references, min_row_count=0 if is_verified else 1)
+        self.self_check = SelfCheck(model, references, requires_sample=not is_verified)
 
     def get_references(self, column_map: ColumnMap) -> None:
         return None

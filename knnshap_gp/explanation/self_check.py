@@ -18,7 +18,7 @@ from ..core.blocks import split_range
 from knnshap_gp.core.costs import (
     BLOCK_SECONDS,
     CELL_SECONDS,
-    CHECK_PAIR_INTERVAL,
+    CHECK_MIN_SECONDS,
     CHECK_ROW_INTERVAL,
     COLUMN_SECONDS,
     MODEL_CALL_SECONDS,
@@ -219,7 +219,15 @@ class SelfCheck:
 
     model: FittedModel
     references: Floats  # the outputs that the rows are compared with, such as the background's
-    min_row_count: int = 0
+    requires_sample: bool = False  # in every call, since no row could be checked at construction
+
+    @cached_property
+    def _row_seconds(self) -> float:
+        return estimate_prediction_seconds(self.model)
+
+    @cached_property
+    def _reference_extremes(self) -> Floats:
+        return np.sort(self.references, axis=0)[[0, -1]] if len(self.references) else self.references
 
     @cached_property
     def _point_bounds(self) -> tuple[Floats, Floats, Floats]:
@@ -253,7 +261,7 @@ class SelfCheck:
         is_float32 = _uses_float32(self.model, rows.table)
         if is_float32 and (form.link or self.model.comparison_scale):
             return False
-        data_range = np.abs(actual - self.references[0]).max(axis=0) if len(self.references) else np.zeros(1)
+        data_range = np.ptp(np.vstack([actual, self._reference_extremes]), axis=0)
         if form.link is get_variance:
             errors = _PAIR_SUM_PRECISION * _compute_priors(form, rows).max(axis=0)
             return bool((errors <= _MAX_RANGE_SHARE * np.maximum(data_range, actual.max(axis=0))).all())
@@ -270,9 +278,7 @@ class SelfCheck:
         if self.model.is_user_defined or not self._is_accurate(rows, actual):
             verify_outputs(self.model, rows, actual, self.references, n_jobs)
             return
-        pair_count = len(rows) * max(1, len(self.references))
-        count = max(self.min_row_count, min(len(rows) // CHECK_ROW_INTERVAL, pair_count // CHECK_PAIR_INTERVAL))
-        if count:
-            sample = np.linspace(0, len(rows) - 1, count).astype(np.intp)
+        if self.requires_sample or len(rows) * self._row_seconds >= CHECK_MIN_SECONDS:
+            sample = slice(0, len(rows), CHECK_ROW_INTERVAL)
             outputs = np.vstack([actual, self.references])
             verify_outputs(self.model, rows.take_rows(sample), actual[sample], outputs, n_jobs)

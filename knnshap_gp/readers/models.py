@@ -62,7 +62,7 @@ def _get_library(definition: object) -> str:
     return str(getattr(definition, "__module__", "")).partition(".")[0]
 
 
-def _iterate_parts(name: str, value: object, seen: set[int]) -> Iterator[tuple[str, object]]:
+def _iterate_parts(name: str, value: NativeTable, seen: set[int]) -> Iterator[tuple[str, Estimator]]:
     """Yield `value` and the objects in it that a prediction can depend on, each with its attribute's name."""
     if (
         id(value) in seen
@@ -81,7 +81,7 @@ def _iterate_parts(name: str, value: object, seen: set[int]) -> Iterator[tuple[s
             yield from _iterate_parts(attribute, item, seen)
 
 
-def _has_custom_copy(part: object) -> bool:
+def _has_custom_copy(part: Estimator) -> bool:
     return any(
         _COPY_METHODS & vars(base).keys()
         for base in type(unwrap_frozen(part)).__mro__  # a FrozenEstimator forwards `__deepcopy__`
