@@ -253,12 +253,11 @@ class SelfCheck:
         output_range, _, errors = self._point_bounds
         return bool((errors <= _MAX_RANGE_SHARE * output_range).all())
 
-    def _is_accurate(self, rows: TransformedRows, actual: Floats) -> bool:
+    def _is_accurate(self, rows: TransformedRows, actual: Floats, *, is_float32: bool) -> bool:
         """Return whether the model's rounding on `rows` is below the allowed share of the range."""
         form = self.model.form
         if self._is_always_accurate or not isinstance(form, KernelForm):
             return True
-        is_float32 = _uses_float32(self.model, rows.table)
         if is_float32 and (form.link or self.model.comparison_scale):
             return False
         data_range = np.ptp(np.vstack([actual, self._reference_extremes]), axis=0)
@@ -275,7 +274,11 @@ class SelfCheck:
 
     def verify_rows(self, rows: TransformedRows, actual: Floats, n_jobs: int | None = 1) -> None:
         """Raise a ValueError unless `actual` is the model's own output on the rows that the rule selects."""
-        if self.model.is_user_defined or not self._is_accurate(rows, actual):
+        is_trusted = not self.model.is_user_defined and (
+            self._is_accurate(rows, actual, is_float32=True)  # first, since a data frame's dtypes are slow to read
+            or (not _uses_float32(self.model, rows.table) and self._is_accurate(rows, actual, is_float32=False))
+        )
+        if not is_trusted:
             verify_outputs(self.model, rows, actual, self.references, n_jobs)
             return
         if self.requires_sample or len(rows) * self._row_seconds >= CHECK_MIN_SECONDS:
