@@ -147,11 +147,11 @@ class InterventionalGame(ModelGame):
 
     def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
         super().verify_rows(rows, outputs, n_jobs)
-        if not self.model.is_user_defined:
+        if not self.model.requires_full_check:
             return
         # User code may read state that has changed since the baseline was computed.
         verify_outputs(self.model, self.background, self._background_outputs, outputs, n_jobs)
-        if self.has_latent_worths and isinstance(self.form, KernelForm):
+        if isinstance(self.model.form, KernelForm) and not (rows.table.is_sparse or self.background.table.is_sparse):
             hybrids = self._draw_hybrids(rows)
             verify_outputs(self.model, hybrids, self._evaluate_rows(hybrids), self._background_outputs, n_jobs)
 

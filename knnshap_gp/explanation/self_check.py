@@ -176,6 +176,8 @@ def _describe_mismatch(model: FittedModel, table: Table, difference: str) -> str
         cause = "The variance may be too small for its kernel matrix's condition number: increase the noise or alpha."
     if _uses_float32(model, table):
         cause = "The model may lose its accuracy in float32: fit it on float64 data, and pass float64 rows."
+    if model.is_clipped:
+        cause = "Calibration clips this model's extreme margins. Pass a function of its log-odds, with n_permutations."
     if model.is_user_defined:
         cause += (
             " Its custom code may depend on the batch, change the prediction in a way that can't be read, or have"
@@ -274,7 +276,7 @@ class SelfCheck:
 
     def verify_rows(self, rows: TransformedRows, actual: Floats, n_jobs: int | None = 1) -> None:
         """Raise a ValueError unless `actual` is the model's own output on the rows that the rule selects."""
-        is_trusted = not self.model.is_user_defined and (
+        is_trusted = not self.model.requires_full_check and (
             self._is_accurate(rows, actual, is_float32=True)  # first, since a data frame's dtypes are slow to read
             or (not _uses_float32(self.model, rows.table) and self._is_accurate(rows, actual, is_float32=False))
         )

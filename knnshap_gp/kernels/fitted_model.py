@@ -91,4 +91,10 @@ class FittedModel:
     comparison_scale: Callable[[Floats], Floats] | None = None  # on which `predict` is accurate, if not its own
     is_user_defined: bool = False  # whether user code takes part in `predict`, such as a subclass or a function
     follows_input_dtype: bool = False  # whether `predict` may compute in float32 on float32 rows
+    is_clipped: bool = False  # whether `predict` clips extreme margins, which `form` leaves out
     without_steps: FittedModel | None = None  # the model behind the preprocessing, which takes its own points as rows
+
+    @property
+    def requires_full_check(self) -> bool:
+        """Whether agreement between `predict` and `form` on some rows says nothing about other rows."""
+        return self.is_user_defined or self.is_clipped

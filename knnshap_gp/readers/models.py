@@ -22,7 +22,7 @@ from sklearn import config_context, get_config
 from ..core.arrays import Estimator, Floats, NativeTable
 from ..core.validation import check_option
 from ..kernels.fitted_model import FittedModel, Layout, Outputs
-from ..kernels.kernel_form import Form, append_affine, append_function, apply_affine
+from ..kernels.kernel_form import Form, KernelForm, append_affine, append_function, apply_affine
 from ..kernels.kernels import Unsupported
 from . import sklearn_ensembles  # noqa: F401 (it registers the scikit-learn readers)
 from .registry import call_method, dispatch_reader, read_estimator
@@ -178,6 +178,7 @@ def _derive_log_odds(fitted: FittedModel) -> FittedModel:
         form=derive_log_odds_form(fitted.form),
         outputs=Outputs("log-odds", Layout.BINARY if len(classes) == 2 else Layout.CLASSES, classes),
         comparison_scale=expit,
+        is_clipped=isinstance(fitted.form, KernelForm) and isinstance(fitted.form.link, RescaledLogisticLink),
     )
 
 

@@ -188,10 +188,6 @@ def _read_voting(model: Estimator, output: str) -> FittedModel:
     return wrap_model(model, _with_classes(model, _average_members(model, members, model._weights_not_none)))
 
 # %% ../../nbs/readers/07_sklearn_ensembles.ipynb #32f5e9a6
-_CLIPPED_MARGIN = 36.04  # scikit-learn clips a classifier's probabilities at the machine epsilon before it calibrates
-_MIN_CLIPPED_LOG_ODDS = 16.2  # beyond it, that clip moves a calibrated probability by less than 1e-7
-
-
 class _IdentityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A fitted classifier whose `method` returns its input."""
 
@@ -222,10 +218,7 @@ def _read_calibrated_member(member: Estimator) -> FittedModel:
     assert isinstance(form, KernelForm) and form.link
     slope = -float(member.calibrators[0].a_)
     shift = -float(member.calibrators[0].b_)
-    if (
-        inner.form.link is compute_logistic_probabilities
-        and abs(slope) * _CLIPPED_MARGIN - abs(shift) > _MIN_CLIPPED_LOG_ODDS
-    ):
+    if inner.form.link is compute_logistic_probabilities:
         return replace(calibrated, form=replace(form, link=RescaledLogisticLink(form.link, slope, shift)))
     if method == "predict_proba" or inner.form.link:
         return calibrated
