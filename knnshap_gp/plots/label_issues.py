@@ -7,6 +7,7 @@ __all__ = ['plot_label_issues']
 
 # %% ../../nbs/plots/20_label_issues.ipynb #a64d2df3
 from collections import Counter
+from functools import partial
 
 import numpy as np
 lazy from matplotlib.axes import Axes
@@ -76,7 +77,11 @@ def plot_label_issues(
     shown, remainder = select_top(counts, max_display)
     shown_pairs = [pairs[index] for index in shown[: len(pairs)]]
 
-    tick_labels = [" → ".join(text_style.format_name(label, wrap=False) for label in pair) for pair in shown_pairs]
+    format_label = partial(text_style.format_name, wrap=False)
+    tick_labels = [
+        f"{format_label(given)} → {'(no suggestion)' if suggested == given else format_label(suggested)}"
+        for given, suggested in shown_pairs
+    ]
     if len(remainder):
         tick_labels.append(f"{len(remainder):,} other pairs")
     ax = create_row_axes(ax, tick_labels, text_style)

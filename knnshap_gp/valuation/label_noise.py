@@ -79,6 +79,7 @@ class _Expectation(NamedTuple):
     class_counts: Floats  # (clusters, classes): draws from each cluster's class probabilities
     transition_counts: Floats  # (true classes, labels)
     relation_counts: Floats  # (distinct cluster sizes above 1, relations)
+    label_weights: Floats  # (rows,): draws of a label, which copies share
 
 
 class _Observations:
@@ -129,8 +130,10 @@ class _Observations:
         transition_counts = self.by_label @ draws + self.shared_label_counts.T @ shared_draws
         posterior[self.shared_rows] *= 1 - relations[self.shared_codes, _SAME_CLASS, None]
         posterior[self.shared_rows] += shared_draws[self.shared_codes]
+        label_weights = np.ones(len(posterior))
+        label_weights[self.shared_rows] = (row_weights + relations[:, _SAME_CLASS])[self.shared_codes]
         return _Expectation(
-            log_likelihoods.sum(), posterior, class_counts, transition_counts.T, self.by_size @ relations
+            log_likelihoods.sum(), posterior, class_counts, transition_counts.T, self.by_size @ relations, label_weights
         )
 
 # %% ../../nbs/valuation/50_label_noise.ipynb #f234bb8e
@@ -207,6 +210,7 @@ class LabelNoiseFit:
     posterior: Floats  # (rows, classes): P(true class | evidence, labels)
     class_probabilities: Floats  # (clusters, classes): P(true class | evidence)
     transition: Floats  # (true classes, labels): P(label | true class)
+    label_weights: Floats  # (rows,): 1 for an independent label, and 1 / n for each of n copies of one
 
 # %% ../../nbs/valuation/50_label_noise.ipynb #f8d5fe0a
 _MAX_ITERATIONS = 300
@@ -239,5 +243,7 @@ def fit_label_noise(evidence: Floats, labels: Ints, clusters: Ints) -> LabelNois
     )
     parameters = initial.split_vector(optimum.x / scales)
     class_probabilities = objective.compute_class_probabilities(parameters)
-    posterior = observations.compute_expectation(class_probabilities, parameters).posterior
-    return LabelNoiseFit(posterior, class_probabilities, parameters.compute_transition())
+    expectation = observations.compute_expectation(class_probabilities, parameters)
+    return LabelNoiseFit(
+        expectation.posterior, class_probabilities, parameters.compute_transition(), expectation.label_weights
+    )
