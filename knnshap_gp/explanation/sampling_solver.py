@@ -113,6 +113,11 @@ class _Task:
         return _Samples(players, order_sums, aggregate_orders(self.index, orders, axis=2)[0], prediction)
 
 # %% ../../nbs/explanation/11_sampling_solver.ipynb #efb82e3a
+_MIN_PAIRS = 2
+_MIN_PAIRS_WITH_NULL_PLAYERS = 12
+_MIN_DEGREES_OF_FREEDOM = 96
+
+
 class _RowAccumulator:
     """The variances and covariances of the first-order estimates, from one explained row's samples."""
 
@@ -120,6 +125,7 @@ class _RowAccumulator:
         self._problem = problem
         self._sample_count = sample_count
         self._control_count = control_count
+        self._weight_sums = np.zeros((problem.player_count, 2))  # of w**2 and w**4, where the player is not null
         self.variances = np.zeros((problem.player_count, column_count))
         self.control_covariances = np.zeros((problem.player_count, control_count, column_count))
 
@@ -134,6 +140,13 @@ class _RowAccumulator:
         self._add_products(samples.players, deviations, 1.0)
         if block.samples.stop == self._sample_count:
             self._add_products(samples.players, self._sums, -1 / self._sample_count)
+            self._weight_sums[samples.players] += np.sum(weights**2), np.sum(weights**4)
+
+    def compute_student_factors(self) -> Floats:
+        """Return each player's ratio of Student's 97.5% quantile to the normal one, as (players, 1)."""
+        squares, fourth_powers = np.hsplit(self._weight_sums, 2)
+        reference_counts = np.divide(squares**2, fourth_powers, out=np.ones(squares.shape), where=fourth_powers > 0)
+        return np.asarray(stdtrit((self._sample_count - 1) * reference_counts, 0.975) / ndtri(0.975))
 
     def _add_products(self, players: Ints, deviations: Floats, factor: float) -> None:
         controls = deviations[..., deviations.shape[3] - self._control_count :]
@@ -158,9 +171,17 @@ class SamplingSolver:
     def __init__(
         self, permutation_count: int, seed: int, solve_controls: Callable[[Problem], Solution | None] | None = None
     ) -> None:
-        self._sample_count = max(2, (permutation_count + 1) // 2)
+        self._pair_count = (permutation_count + 1) // 2
         self._seed = seed
         self._solve_controls = solve_controls
+
+    def _count_samples(self, problem: Problem) -> int:
+        """Return the number of antithetic pairs per background row."""
+        weights = problem.game.reference_weights
+        reference_count = np.sum(weights**2) ** 2 / np.sum(weights**4)
+        has_null_players = problem.game.typical_player_count < problem.player_count
+        min_count = _MIN_PAIRS_WITH_NULL_PLAYERS if has_null_players else _MIN_PAIRS
+        return max(self._pair_count, min_count, 1 + round(_MIN_DEGREES_OF_FREEDOM / reference_count))
 
     @staticmethod
     def _count_coalitions(problem: Problem, player_count: int) -> int:
@@ -168,7 +189,7 @@ class SamplingSolver:
 
     def estimate_cost(self, problem: Problem) -> float:
         player_count = problem.game.typical_player_count
-        coalition_count = self._sample_count * self._count_coalitions(problem, player_count)
+        coalition_count = self._count_samples(problem) * self._count_coalitions(problem, player_count)
         return (
             problem.game.estimate_worth_seconds(player_count, coalition_count)
             * problem.reference_count
@@ -181,13 +202,12 @@ class SamplingSolver:
     def _plan_blocks(self, problem: Problem) -> LazyBlocks[_Block]:
         player_count = problem.game.typical_player_count
         coalition_count = self._count_coalitions(problem, player_count)
-        sample_seconds = self.estimate_cost(problem) / (
-            self._sample_count * problem.reference_count * len(problem.rows)
-        )
+        sample_count = self._count_samples(problem)
+        sample_seconds = self.estimate_cost(problem) / (sample_count * problem.reference_count * len(problem.rows))
         capacity = min(2 * BLOCK_SECONDS / sample_seconds, BLOCK_BYTES / (coalition_count * (player_count + 64)))
         has_null_players = player_count < problem.player_count  # each background row then has its own players
-        references = split_range(problem.reference_count, 1 if has_null_players else capacity / self._sample_count)
-        return create_grid(_Block, range(len(problem.rows)), references, split_range(self._sample_count, capacity))
+        references = split_range(problem.reference_count, 1 if has_null_players else capacity / sample_count)
+        return create_grid(_Block, range(len(problem.rows)), references, split_range(sample_count, capacity))
 
     def solve(self, problem: Problem) -> Solution:
         game = problem.game
@@ -197,26 +217,24 @@ class SamplingSolver:
         solution = Solution.create_zeros(problem, output_count + control_count)
         stderr = np.zeros((len(problem.rows), problem.player_count, output_count))
         weights = game.reference_weights
-        degrees_of_freedom = (self._sample_count - 1) * np.sum(weights**2) ** 2 / np.sum(weights**4)
-        student_factor = stdtrit(degrees_of_freedom, 0.975) / ndtri(0.975)
+        sample_count = self._count_samples(problem)
         accumulators: dict[int, _RowAccumulator] = {}
 
         def collect(block: _Block, samples: _Samples) -> None:
             row = block.row
             if row not in accumulators:
-                accumulators[row] = _RowAccumulator(
-                    problem, self._sample_count, output_count + control_count, control_count
-                )
+                accumulators[row] = _RowAccumulator(problem, sample_count, output_count + control_count, control_count)
             accumulators[row].add(block, samples)
             for order, (values, sums) in enumerate(zip(solution.orders, samples.order_sums, strict=False), start=1):
                 sets = samples.players[list_player_sets(len(samples.players), order)]
-                values[row, find_set_positions(sets, problem.player_count)] += sums / self._sample_count
-            if block.references.stop == problem.reference_count and block.samples.stop == self._sample_count:
+                values[row, find_set_positions(sets, problem.player_count)] += sums / sample_count
+            if block.references.stop == problem.reference_count and block.samples.stop == sample_count:
                 estimates, control_estimates = np.hsplit(solution.orders[0][row], [output_count])
                 control_values = control_estimates if controls is None else controls.orders[0][row]
-                coefficients, variances = accumulators.pop(row).regress_on_controls(output_count, control_values)
+                accumulator = accumulators.pop(row)
+                coefficients, variances = accumulator.regress_on_controls(output_count, control_values)
                 estimates -= (control_estimates - control_values) @ coefficients
-                stderr[row] = student_factor * np.sqrt(np.maximum(variances, 0))
+                stderr[row] = accumulator.compute_student_factors() * np.sqrt(np.maximum(variances, 0))
                 solution.predictions[row] = samples.prediction
 
         worths = game.create_worths(problem.rows)

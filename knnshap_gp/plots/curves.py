@@ -35,8 +35,8 @@ def plot_removal_curve(curve: RemovalCurve, *, ax: Axes | None = None, show: boo
     >>> from sklearn.neighbors import KNeighborsClassifier
     >>> import knnshap_gp as ks
     >>> X, y = load_iris(return_X_y=True)
-    >>> result = ks.knn_shapley(KNeighborsClassifier(5), X, y)
-    >>> curve = ks.removal_curve(result, KNeighborsClassifier(5), X, y, X, y)
+    >>> result = ks.knn_shapley(KNeighborsClassifier(5), X[::2], y[::2])
+    >>> curve = ks.removal_curve(result, KNeighborsClassifier(5), X[::2], y[::2], X[1::2], y[1::2])
     >>> [line.get_label() for line in ks.plot_removal_curve(curve).lines]
     ['lowest first', 'at random', 'highest first']
     """

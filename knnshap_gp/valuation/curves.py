@@ -23,7 +23,8 @@ from ..core.labels import check_index_order, read_numbers, read_vector
 from ..core.pipelines import prepare_pipeline_input, unwrap_model
 from ..core.tables import Table, read_table, read_test_table
 from ..core.validation import import_optional
-from .result import ValuationResult
+from .fingerprints import sketch_rows
+from .result import ValuationResult, get_test_rows
 from .targets import infer_label_dtype, read_targets, split_outputs
 
 # %% ../../nbs/valuation/42_curves.ipynb #7389265d
@@ -128,7 +129,8 @@ def removal_curve(
     y : array-like of shape (rows,) or (rows, outputs)
         Their labels or targets.
     X_test : array-like, sparse matrix or data frame of shape (test rows, features)
-        The rows to score on.
+        The rows to score on, which the valuation must not have used. A plain array of values has no record of its test
+        rows, so that is checked only for a `ValuationResult`.
     y_test : array-like of shape (test rows,) or (test rows, outputs)
         Their labels or targets.
     fractions : array-like of shape (fractions,)
@@ -145,7 +147,8 @@ def removal_curve(
     Raises
     ------
     ValueError
-        If `result` doesn't have one value per row of `X`, or a fraction is out of range.
+        If `result` doesn't have one value per row of `X` or was computed on rows of `X_test`, or a fraction is out of
+        range.
 
     Notes
     -----
@@ -161,6 +164,12 @@ def removal_curve(
     train = read_table(X, "X", allow_1d=True)
     test = read_test_table(X_test, train)
     values = _read_row_values(result, train)
+    used_rows = get_test_rows(result) if isinstance(result, ValuationResult) else None
+    if used_rows and used_rows.overlaps(sketch_rows(test)):
+        raise ValueError(
+            "X_test holds test rows that the valuation in result used (without a test set, those are the rows of X). "
+            "Removing the lowest values raises their score even for random labels. Pass held-out rows as X_test."
+        )
     removed_fractions = np.array(fractions, dtype=np.float64, ndmin=1)
     if not ((removed_fractions >= 0) & (removed_fractions < 1)).all():
         raise ValueError(f"fractions must be at least 0 and below 1, got {removed_fractions.tolist()}.")

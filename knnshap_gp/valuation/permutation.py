@@ -6,19 +6,38 @@
 __all__ = ['permutation_shapley']
 
 # %% ../../nbs/valuation/41_permutation.ipynb #f54a0be0
-import operator
-from functools import reduce
+from dataclasses import replace
 
 import numpy as np
 
-from ..core.arrays import RandomState
+from ..core.arrays import Floats, RandomState
 from ..core.blocks import split_range
 from ..core.enumeration import Game, evaluate_game
-from ..core.validation import check_integer
-from .moments import WeightedMoments, compute_moments
+from ..core.validation import check_integer, check_result_size
+from knnshap_gp.valuation.moments import (
+    MIN_PERMUTATIONS,
+    PRIOR_CONTRIBUTIONS,
+    WeightedMoments,
+    compute_moments,
+    count_effective_contributions,
+    pool_variances,
+)
 from .result import RunRecord, ValuationResult, create_result
 
 # %% ../../nbs/valuation/41_permutation.ipynb #7b197748
+def _summarize_gains(gains: Floats) -> WeightedMoments:
+    """Return the moments of the mean of `gains`, of shape (permutations, players), with its sampling variance."""
+    moments = compute_moments(gains, np.ones(len(gains)))
+    deviations = (gains - np.median(gains, axis=0)) / moments.value_scale
+    squares = (deviations**2).sum(axis=0)
+    fourth_powers = (deviations**4).sum(axis=0)
+    is_rare = count_effective_contributions(squares, fourth_powers) < PRIOR_CONTRIBUTIONS
+    pools = np.where(is_rare, 0, 1 + np.arange(len(squares)))
+    variances = pool_variances(deviations.var(axis=0, ddof=1), squares, fourth_powers, pools)
+    # With a count of 1, the standard error comes from `variance_sum` alone.
+    return replace(moments, count=1, variance_sum=variances * moments.squared_weight_sum)
+
+
 def permutation_shapley(
     game: Game, n_players: int, *, n_permutations: int, random_state: RandomState = None
 ) -> ValuationResult:
@@ -31,7 +50,7 @@ def permutation_shapley(
     n_players : int
         The number of players.
     n_permutations : int
-        The number of permutations. Each evaluates `n_players + 1` coalitions.
+        The number of permutations, rounded up to at least 32. Each evaluates `n_players + 1` coalitions.
     random_state : int, numpy.random.Generator or None
         The seed of the permutations.
 
@@ -56,18 +75,20 @@ def permutation_shapley(
     array([1., 2.])
     """
     player_count = check_integer(n_players, "n_players")
-    permutation_count = check_integer(n_permutations, "n_permutations")
+    permutation_count = max(check_integer(n_permutations, "n_permutations"), MIN_PERMUTATIONS)
+    check_result_size(permutation_count * player_count, "Every contribution is stored: lower n_permutations.")
     rng = np.random.default_rng(random_state)
     sizes = np.arange(player_count + 1)[:, None]
 
-    def sample_moments() -> WeightedMoments:
+    def sample_gains() -> Floats:
         positions = rng.permutation(player_count)
         batches = split_range(player_count + 1, 2**20 / player_count)
         utilities = np.concatenate([evaluate_game(game, positions < sizes[batch]) for batch in batches])
         if utilities.ndim != 1:
             raise ValueError(f"permutation_shapley requires a game with one output, got {utilities.shape[1]}.")
-        return compute_moments(np.diff(utilities)[None, positions], np.ones(1))
+        return np.diff(utilities)[positions]
 
-    moments = reduce(operator.add, (sample_moments() for _ in range(permutation_count)))
-    record = RunRecord(unmergeable_reason="sampled values: ask for more permutations instead")
+    moments = _summarize_gains(np.array([sample_gains() for _ in range(permutation_count)]))
+    test_rows = getattr(game, "_test_rows", None)  # of a KNNClassifierUtility
+    record = RunRecord(unmergeable_reason="sampled values: ask for more permutations instead", test_rows=test_rows)
     return create_result(moments, np.arange(player_count), record)

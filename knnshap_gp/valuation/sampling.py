@@ -20,8 +20,10 @@ from ..core.blocks import split_range
 from ..core.costs import PERMUTATION_SECONDS, SAMPLED_QUERY_SECONDS, SAMPLED_ROW_SECONDS
 from ..core.jit import jit_internal, jit_reassociated
 from ..core.semivalues import Semivalue
+from ..core.validation import check_result_size
 from ..neighbors.ranking import Ranking
 from .games import GameParameters, ValueChunk, WeightFunction, gather_ranked
+from .moments import pool_variances
 from .regression import compute_largest_error
 
 # %% ../../nbs/valuation/18_sampling.ipynb #2b57db59
@@ -95,6 +97,8 @@ class _SampledGame(ABC):
     def __init__(self, parameters: GameParameters) -> None:
         self.parameters = parameters
         self.row_count = len(parameters.targets)
+        self.vote_probabilities = parameters.semivalue.compute_probability_below(parameters.k, self.row_count)
+        self.pools = np.log2(1 + np.arange(self.row_count) / 8).astype(np.intp)
         self.query_seconds = (
             SAMPLED_QUERY_SECONDS
             + SAMPLED_ROW_SECONDS * self.row_count
@@ -128,6 +132,15 @@ class _SampledGame(ABC):
             len(columns), players, ranking.label_tie_blocks(query), votes, distances, test_target
         ), columns
 
+    def _estimate_variances(self, means: Floats, squares: Floats, fourth_powers: Floats) -> Floats:
+        """Return the variance of each player's mean contribution. The players are ordered from near to far."""
+        count = self.parameters.permutation_count
+        variances = np.maximum(squares - count * means * means, 0) / (count * (count - 1))
+        probabilities = self.vote_probabilities[: len(means)]
+        min_stderr = np.minimum(probabilities, 1 / count) * (2 * np.abs(means).sum() / probabilities.sum())
+        pooled = pool_variances(variances, squares, fourth_powers, self.pools[: len(means)])
+        return np.asarray(np.maximum(pooled, min_stderr**2))
+
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
         count = self.parameters.permutation_count
         for query in np.flatnonzero(ranking.counts).tolist():
@@ -138,15 +151,14 @@ class _SampledGame(ABC):
             rng = np.random.default_rng(
                 [*self.parameters.seed, chunk.test_indices[query], zlib.crc32(rows.votes[:256])]
             )
-            sums = np.zeros(rows.player_count)
-            squares = np.zeros(rows.player_count)
+            sums, squares, fourth_powers = np.zeros((3, rows.player_count))
             for players, gains in self._sample_contributions(rows, rng):
                 np.add.at(sums, players, gains)
-                np.add.at(squares, players, gains * gains)
-            chunk.values[query, columns] = sums / count
+                np.add.at(squares, players, gains**2)
+                np.add.at(fourth_powers, players, (gains**2) ** 2)
+            chunk.values[query, columns] = means = sums / count
             if chunk.variances is not None:
-                deviations = np.maximum(squares - sums * sums / count, 0)
-                chunk.variances[query, columns] = deviations / (count * (count - 1)) if count > 1 else np.nan
+                chunk.variances[query, columns] = self._estimate_variances(means, squares, fourth_powers)
 
 # %% ../../nbs/valuation/18_sampling.ipynb #b1e87509
 class _PlayerIndex(NamedTuple):
@@ -270,8 +282,7 @@ class SampledNeighborGame(_SampledGame):
 
     def __init__(self, parameters: GameParameters) -> None:
         super().__init__(parameters)
-        probabilities = parameters.semivalue.compute_probability_below(parameters.k, self.row_count)
-        self.max_player_count = 1 + int(np.count_nonzero(probabilities > 1e-16))
+        self.max_player_count = 1 + int(np.count_nonzero(self.vote_probabilities > 1e-16))
         self.log_factorials = gammaln(np.arange(1.0, self.row_count + 2))
         self.truncation_error_scale = 2.0 if parameters.class_count else 2 * compute_largest_error(parameters) ** 2
 
@@ -309,6 +320,7 @@ class SampledNeighborGame(_SampledGame):
         k = min(self.parameters.k, len(rows.players))
         budget = max(1, 2**16 // k)
         capacity = budget + player_count + 2  # the last permutation may exceed the budget; one line is scratch space
+        check_result_size(capacity * k, "Sampling needs n_neighbors values per player: lower n_neighbors.")
         events = _Events(*np.empty((3, capacity), np.intp), np.empty((capacity, k), np.intp))  # type: ignore[call-arg]
         scratch = (np.empty(k), np.empty(player_count, np.intp), np.zeros(player_count, bool))
         remaining = self.parameters.permutation_count

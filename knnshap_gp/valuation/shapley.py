@@ -6,6 +6,8 @@
 __all__ = ['knn_shapley']
 
 # %% ../../nbs/valuation/30_knn_shapley.ipynb #b4393301
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.arrays import Estimator, RandomState, TableLike, VectorLike
@@ -14,7 +16,7 @@ from ..core.tables import to_array
 from ..neighbors.approximate import NeighborIndex
 from ..neighbors.devices import Device
 from .backends import run_valuation, scale_test_weights
-from .fingerprints import record_run
+from .fingerprints import record_run, sketch_rows
 from .moments import WeightedMoments
 from .options import ValuationOptions
 from .problem import ValuationProblem, read_problem
@@ -105,8 +107,9 @@ def knn_shapley(
     weight_bits : int
         With `weights="distance"`, the exact game rounds weights to integers from 1 to `2**weight_bits`.
     n_permutations : int, optional
-        For a combination of settings without an exact method, the number of permutations to sample per test row.
-        `stderr` then includes the sampling error. It has no effect where an exact method exists.
+        For a combination of settings without an exact method, the number of permutations to sample per test row,
+        rounded up to at least 32. `stderr` then includes the sampling error. It has no effect where an exact method
+        exists.
     random_state : int, numpy.random.Generator or None
         The seed of the permutations and of the cross-fitting folds.
     device : str or torch.device, optional
@@ -172,6 +175,7 @@ def knn_shapley(
         record = RunRecord(unmergeable_reason=reason)
     else:
         record = record_run(problem, options, plan)
+    record = replace(record, test_rows=sketch_rows(problem.test))
     moments = _compute_moments(problem, options, plan)
     if (labels := problem.group_labels) is None:
         return create_result(moments, problem.train.row_names, record, problem.train.index)

@@ -19,6 +19,7 @@ from sklearn.neighbors import KNeighborsRegressor, RadiusNeighborsClassifier
 from .fixed_rows import FixedRowsGame
 from .games import Game, GameParameters, TruncatableGame
 from .groups import GroupGame
+from .moments import MIN_PERMUTATIONS
 from .multi_output import MultiOutputGame
 from .options import ValuationOptions
 from .problem import ValuationProblem
@@ -155,7 +156,7 @@ def _iter_parameters(
             weight_function=weight_function,
             weight_bits=int(options.weight_bits),
             empty_utilities=empty_utilities,
-            permutation_count=int(options.n_permutations or 1),
+            permutation_count=max(int(options.n_permutations or 0), MIN_PERMUTATIONS),
             seed=(seed, output),
         )
 

@@ -16,6 +16,7 @@ from ..core.arrays import Estimator, Floats, Ints, RowIndices, TableLike
 from ..core.enumeration import check_coalitions
 from ..core.validation import check_result_size
 from .backends import create_search
+from .fingerprints import sketch_rows
 from .options import ValuationOptions
 from .problem import read_problem
 
@@ -75,6 +76,7 @@ class KNNClassifierUtility:
         self.k = int(estimator.n_neighbors)
         self.n_players = len(problem.train)
         check_result_size(self.n_players * len(problem.test), "It stores each test row's ranking: use fewer test rows.")
+        self._test_rows = sketch_rows(problem.test)
         self._rankings: list[_RankedMatches] = []
         for features in problem.iter_folds():
             search = create_search(problem, features, ValuationOptions(), neighbor_count=None)
