@@ -7,6 +7,7 @@ __all__ = ['InterventionalExplainer', 'ProductKernelExplainer']
 
 # %% ../../nbs/03_exact_explainer.ipynb #b9016d16
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -302,5 +303,9 @@ class ProductKernelExplainer(_Explainer):
     ) -> None:
         fitted = read_model(model, output)
         reader = InputReader.for_model(fitted, feature_names, allow_unknown=False)
+        if reader.column_count is None and feature_names is not None:
+            reader = replace(reader, column_count=len(feature_names), source="feature_names")
         game = RestrictedKernelGame(fitted, reader.create_players(feature_groups))
+        if reader.column_count is None:
+            raise ValueError(f"This {fitted.name} doesn't record its number of input columns. Pass feature_names.")
         super().__init__(reader, game, index, max_order, n_permutations, random_state)

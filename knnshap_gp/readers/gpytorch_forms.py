@@ -68,7 +68,11 @@ def _create_form(
     expansions = [Expansion(points, solution.weights[:, None], mapped.kernel, mapped.column_map, PRECISION)]
     if mean.slopes.any():
         dot = Polynomial(ColumnSum(Statistic.DOT, np.ones(column_count)))
-        expansions.append(Expansion(mean.slopes[None], np.ones((1, 1)), dot, ColumnMap(column_count), PRECISION))
+        expansions.append(
+            Expansion(
+                mean.slopes[None], np.ones((1, 1)), dot, ColumnMap(column_count), PRECISION, has_data_points=False
+            )
+        )
     form = KernelForm(tuple(expansions), np.array([mean.intercept]))
     if solution.cholesky is None:
         return form
