@@ -74,6 +74,7 @@ website:
               - explanation/25_sensitivity.ipynb
               - explanation/20_marginals.ipynb
               - explanation/21_components.ipynb
+              - explanation/29_input_checks.ipynb
               - explanation/22_adaptive_rules.ipynb
               - explanation/24_product_basis.ipynb
               - explanation/23_pair_games.ipynb

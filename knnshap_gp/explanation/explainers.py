@@ -189,7 +189,8 @@ class InterventionalExplainer(_Explainer):
         A name for each column. By default the model's, the background's or the vectorizer's.
     n_permutations : int, optional
         Allows sampling where no polynomial-time solver exists, with this many permutations per background row
-        (at least 4). Enumeration is still used where it is cheaper.
+        (rounded up until `stderr` is reliable: to 194 for one background row, 4 for 100 rows, and at least 24 for
+        sparse data). Enumeration is still used where it is cheaper.
     random_state : int, Generator or None, default=0
         The seed of the sampling.
 
@@ -262,7 +263,7 @@ class ProductKernelExplainer(_Explainer):
     feature_names : sequence of str, optional
         A name for each column. By default the model's.
     n_permutations : int, optional
-        Allows sampling where no polynomial-time solver exists, with this many permutations (at least 4).
+        Allows sampling where no polynomial-time solver exists, with this many permutations (at least 194).
     random_state : int, Generator or None, default=0
         The seed of the sampling.
 

@@ -37,7 +37,7 @@ def _vectorize_documents(vectorizer: Vectorizer, documents: NativeTable, name: s
 
 
 def _read_weighted_background(background: NativeTable, weights: VectorLike | None) -> tuple[Table, VectorLike | None]:
-    if hasattr(background, "group_names") and hasattr(background, "weights"):  # shap.kmeans
+    if {"group_names", "weights"} <= getattr(background, "__dict__", {}).keys():  # shap.kmeans, not column names
         if weights is not None:
             raise ValueError("background_weight can't be combined with shap.kmeans, which has weights of its own.")
         names = list(background.group_names)

@@ -37,6 +37,7 @@ from .neighbor_graph import compute_neighbor_graph
 from .options import OptionKeywords, ValuationOptions
 from .problem import ValuationProblem, read_problem
 from .solvers import create_plan
+from .targets import infer_label_dtype
 
 # %% ../../nbs/valuation/53_label_issues.ipynb #3a7aa3ac
 NEIGHBOR_COUNT = 64  # M
@@ -276,7 +277,7 @@ class LabelIssues:
 def _create_label_array(classes: Sequence[Hashable]) -> AnyArray:
     """Return the classes as a vector: numeric if they are numbers, and otherwise of objects."""
     is_numeric = all(isinstance(label, int | float) for label in classes)
-    return np.array(classes) if is_numeric else np.fromiter(classes, dtype=object)
+    return infer_label_dtype(list(classes)) if is_numeric else np.fromiter(classes, dtype=object)
 
 
 _MAX_CLASS_COUNT = 2_000  # the fit keeps about 40 arrays of shape (classes, classes), 1.3 GB at this limit
