@@ -55,7 +55,7 @@ class SensitivityResult:
     variance : float
         The variance of the output under the distribution of the features.
     error : float
-        An upper estimate of the numerical error of every index, at most 1e-6. It doesn't measure the model's fit.
+        An upper estimate of the numerical error of every index, at most 1e-4. It doesn't measure the model's fit.
     feature_names : list of str
         The names of the features or feature groups.
     output_names : list of str or None
@@ -165,7 +165,8 @@ class SensitivityResult:
         return format_html_table(summary, self.feature_names, _INDEX_NAMES, shown._stack_indices().round(6))
 
 # %% ../../nbs/explanation/25_sensitivity.ipynb #2071e6cc
-MAX_INDEX_ERROR = 1e-6
+MAX_INDEX_ERROR = 1e-4
+_TARGET_ERROR = 1e-6
 _RULE_TOLERANCE = 1e-7  # of all inputs together, relative to the variance
 _VARIANCE_TOLERANCE = 5e-8  # of the bases, of skipped pairs and of rounding, relative to the variance
 _MODEL_TOLERANCE = 4e-8  # of each approximation of the model, relative to its standard deviation
@@ -252,7 +253,7 @@ class _Analysis:
         name = f"output {game.outputs.column_names[output]!r}" if len(game.baseline) > 1 else game.outputs.quantity
         noise = float(self._noises[output])
         result = self._compute_variances(components, self._scales[output], noise) if components else None
-        if result and result.error > MAX_INDEX_ERROR and result.variance < self._scales[output] ** 2 / 2:
+        if result and result.error > _TARGET_ERROR and result.variance < self._scales[output] ** 2 / 2:
             result = self._compute_variances(components, result.variance**0.5, noise)
         if not result or result.variance**0.5 <= 16 * noise + 2.0**-50 * abs(game.baseline[output]):
             raise ValueError(f"The model's {name} is constant on these inputs, so it has no variance to attribute.")
@@ -306,13 +307,14 @@ def compute_sensitivity_indices(
     Returns
     -------
     SensitivityResult
-        The indices, within 1e-6 of those of the fitted model.
+        The indices, within its `error` of those of the fitted model. That is below 1e-6 unless the model's weights
+        cancel, as those of a noise-free Gaussian process do.
 
     Raises
     ------
     ValueError
         If `X` or `bounds` is invalid or both are missing, `bounds` lies outside the model's training data or is
-        transposed, the model has no product form or is constant, the estimated error exceeds 1e-6, or the pairs of
+        transposed, the model has no product form or is constant, the estimated error exceeds 1e-4, or the pairs of
         product terms times the features exceed 1e11.
 
     Notes
