@@ -84,9 +84,15 @@ def _estimate_errors(functions: Floats, weights: Floats, noise: float) -> Floats
 def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noise: float) -> float:
     """Return four times the omitted tail's share of the variance, continuing the two bands as a geometric series."""
     slices, _ = _standardize_functions(slices, weights, noise)
-    shares = np.maximum(weights, 0) * (1 + np.square(slices).mean(axis=-1))
-    _, inner, outer = np.bincount(tail_levels.ravel(), shares.ravel(), minlength=3)
-    return float(4 * outer**2 / max(inner - outer, 1e-6 * outer, 1e-300))
+    masses = np.maximum(weights, 0).ravel()
+    slices = slices.reshape(len(masses), -1)
+    error = 0.0
+    # The input's own effect has a series of its own, since the other inputs' variance would hide its divergence.
+    for shares in (1 + np.square(slices), np.square(slices - np.average(slices, axis=0, weights=masses))):
+        _, inner, outer = np.bincount(tail_levels.ravel(), masses * shares.mean(axis=1), minlength=3)
+        is_divergent = outer > inner / 2  # with a margin, since the nodes divide the bands only roughly
+        error = max(error, np.inf if is_divergent else 4 * outer**2 / max(inner - outer, 1e-300))
+    return float(error)
 
 # %% ../../nbs/explanation/22_adaptive_rules.ipynb #00f1ee6a
 class _Panels(NamedTuple):
