@@ -8,9 +8,9 @@ import textwrap
 from annotationlib import Format
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+
+import griffe
 
 import knnshap_gp
 from knnshap_gp.core.semivalues import Semivalue
@@ -20,37 +20,21 @@ type Documented = Callable[..., object] | property | cached_property[object]
 TOPIC_BY_PACKAGE = {
     "valuation": "Data valuation",
     "neighbors": "Data valuation",
+    "curation": "Data valuation",
     "explanation": "Model explanation",
+    "sensitivity": "Model explanation",
     "kernels": "Model explanation",
     "core": "Semivalues and games",
     "plots": "Plots",
 }
-FIELD_SECTIONS = ("Parameters", "Attributes", "Returns", "Yields", "Raises", "Warns")
 # Docstrings are plain text first: a list needs no blank line before it, and quotes, @ and $ have no special meaning.
 _MARKDOWN_FORMAT = "markdown+lists_without_preceding_blankline-smart-citations-tex_math_dollars-subscript-superscript"
 
 
-class Field(NamedTuple):
-    """One entry of a section such as Parameters. An entry of Returns or Raises may have no name."""
-
-    name: str
-    type: str
-    description: str
-
-
-def split_sections(documented: Documented) -> dict[str, str]:
-    """Map each section title in a docstring to its text. The text before the first title is under "Summary"."""
-    summary, *parts = re.split(r"^(\w[\w ]*)\n-{3,}\n", inspect.getdoc(documented) or "", flags=re.MULTILINE)
-    return {"Summary": summary.strip()} | dict(zip(parts[::2], (text.strip("\n") for text in parts[1::2]), strict=True))
-
-
-def parse_fields(text: str) -> list[Field]:
-    """Parse lines of the form `name : type`, each followed by an indented description."""
-    fields = []
-    for header, description in re.findall(r"^(\S.*)((?:\n(?: .*)?$)*)", text, flags=re.MULTILINE):
-        name, _, type_name = header.partition(" : ")
-        fields.append(Field(name, type_name, textwrap.dedent(description).strip()))
-    return fields
+def parse_docstring(documented: Documented) -> dict[str, griffe.DocstringSection]:
+    """Map each section's title to the section. The text before the first title is under "Text"."""
+    sections = griffe.Docstring(inspect.getdoc(documented) or "").parse("numpy", warnings=False)
+    return {section.title or section.kind.value.title(): section for section in sections}
 
 
 def get_signature(function: Callable[..., object]) -> inspect.Signature:
@@ -67,7 +51,7 @@ def get_public_members(cls: type) -> dict[str, Documented]:
     return {
         name: getattr(cls, name)
         for base in reversed(cls.__mro__)
-        if base.__module__.startswith("knnshap_gp.")
+        if base.__module__.startswith("knnshap_gp")
         for name, member in vars(base).items()
         if name == "__call__" or not name.startswith("_")
         if inspect.isfunction(member) or isinstance(member, classmethod | staticmethod | property | cached_property)
@@ -82,42 +66,42 @@ def _format_signature(name: str, function: Callable[..., object]) -> str:
     return f"```{{.python .signature}}\n{prefix}{inspect.Signature(parameters).format(max_width=80 - len(prefix))}\n```"
 
 
-def _format_fields(title: str, fields: list[Field]) -> str:
+def _format_field_header(name: str, type_name: str) -> str:
+    """Format a name with its type. An entry of Returns or Raises may have only a type."""
+    if not (name and type_name):
+        return f"`{name or type_name}`"
+    escaped_type = re.sub(r"([*<\[\]_])", r"\\\1", type_name.replace("`", ""))
+    return f"`{name}` [{escaped_type}]{{.field-type}}"
+
+
+def _format_fields(title: str, fields: list[griffe.DocstringElement]) -> str:
     lines = [":::: {.fields}", "::: {.list-table}", f"- - {title}", "  - Description"]
-    for name, type_name, description in fields:
-        escaped_type = re.sub(r"([*<\[\]_])", r"\\\1", type_name.replace("`", ""))
-        lines.append(f"- - `{name}`" + (f" [{escaped_type}]{{.field-type}}" if type_name else ""))
-        lines.append("  - " + textwrap.indent(description, "    ").lstrip())
+    for field in fields:
+        lines.append("- - " + _format_field_header(getattr(field, "name", ""), str(field.annotation or "")))
+        lines.append("  - " + textwrap.indent(field.description, "    ").strip())
     return "\n".join([*lines, ":::", "::::"])
 
 
-def _format_examples(text: str) -> Iterator[str]:
-    """Turn doctests into code that can be pasted, with the expected output in comments."""
-    parts = [part for part in doctest.DocTestParser().parse(text) if not isinstance(part, str) or part.strip()]
-    for is_prose, group in groupby(parts, lambda part: isinstance(part, str)):
-        if is_prose:
-            yield from group
-        else:
-            code = "".join(example.source + textwrap.indent(example.want, "# ") for example in group)
-            yield f"```python\n{re.sub(r' *# doctest:.*', '', code)}```"
+def _format_example(text: str) -> str:
+    """Turn a doctest into code that can be pasted, with the expected output in comments."""
+    examples = doctest.DocTestParser().get_examples(text)
+    return f"```python\n{''.join(example.source + textwrap.indent(example.want, '# ') for example in examples)}```"
 
 
 def _format_entry(name: str, documented: Documented) -> Iterator[str]:
     if callable(documented):
         yield _format_signature(name, documented)
-    for title, text in split_sections(documented).items():
-        if title == "Summary":
-            yield text
-        elif title in FIELD_SECTIONS:
-            yield _format_fields(title, parse_fields(text))
-        else:
-            yield f"**{title}**"
-            if title == "Examples":
-                yield from _format_examples(text)
-            elif title == "See Also":
-                yield "\n".join(f"- `{field.name}`: {field.type} {field.description}" for field in parse_fields(text))
-            else:
-                yield re.sub(r"^\.\. \[(\d+)\]", r"\1.", text, flags=re.MULTILINE)
+    for title, section in parse_docstring(documented).items():
+        match section:
+            case griffe.DocstringSectionText():
+                yield section.value
+            case griffe.DocstringSectionAdmonition():
+                yield f"**{title}**\n\n{section.value.description}"
+            case griffe.DocstringSectionExamples():
+                yield f"**{title}**"
+                yield from (text if kind == "text" else _format_example(text) for kind, text in section.value)
+            case _:
+                yield _format_fields(title, section.value)
 
 
 def _format_page(title: str, blocks: list[str]) -> str:
@@ -133,13 +117,18 @@ def format_name_page(name: str) -> str:
     return _format_page(name, blocks)
 
 
+def _get_topic(documented: Documented) -> str:
+    # A result class gives `knnshap_gp` as its module, so a method is asked instead.
+    return TOPIC_BY_PACKAGE[getattr(documented, "to_dataframe", documented).__module__.split(".")[1]]
+
+
 def format_index_page() -> str:
     """Format the table of contents: every public name with its summary line, by topic."""
-    fields: dict[str, list[Field]] = {topic: [] for topic in TOPIC_BY_PACKAGE.values()}
+    fields: dict[str, list[griffe.DocstringElement]] = {topic: [] for topic in TOPIC_BY_PACKAGE.values()}
     for name in sorted(knnshap_gp.__all__, key=str.casefold):
         documented = getattr(knnshap_gp, name)
-        summary_line = split_sections(documented)["Summary"].partition("\n\n")[0]
-        fields[TOPIC_BY_PACKAGE[documented.__module__.split(".")[1]]].append(Field(name, "", summary_line))
+        summary_line = parse_docstring(documented)["Text"].value.partition("\n\n")[0]
+        fields[_get_topic(documented)].append(griffe.DocstringNamedElement(name, description=summary_line))
     blocks = ["Import each of these from `knnshap_gp`. `help()` shows the same text as its page."]
     for topic, topic_fields in fields.items():
         blocks += [f"## {topic}", _format_fields("Name", topic_fields)]
