@@ -10,7 +10,6 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 lazy import torch
 
 from ..core.arrays import AnyArray
@@ -74,18 +73,10 @@ class TorchEuclidean:
     Raises
     ------
     ValueError
-        If the metric is another one, or `rows` is sparse or doesn't fit on the device.
+        If `rows` doesn't fit on the device.
     """
 
     def __init__(self, rows: AnyArray, metric: Metric, device: torch.device) -> None:
-        if metric.name not in ("euclidean", "sqeuclidean", "cosine") or metric.params:
-            raise ValueError(
-                f"device={str(device)!r} supports the Euclidean and cosine metrics without metric_params, but the "
-                f"model has metric={metric.name!r} and metric_params={metric.params!r}. "
-                "Use device=None and data on the CPU."
-            )
-        if sparse.issparse(rows):
-            raise ValueError(f"device={str(device)!r} needs dense rows, but X is sparse. Use device=None.")
         self.device = device
         self.feature_count = int(rows.shape[1])
         self.power = 2 if metric.name == "euclidean" else 1
