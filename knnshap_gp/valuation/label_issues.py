@@ -178,7 +178,8 @@ def _estimate_alternatives(problem: ValuationProblem, options: ValuationOptions,
     labels = problem.targets.astype(np.intp)
     plan = create_plan(problem, options, groups_are_players=False)
     stored_count = plan.neighbor_count if _is_sparse_graph(problem) else None
-    graph = compute_neighbor_graph(problem, options, min(NEIGHBOR_COUNT, len(labels) - 1, stored_count or len(labels)))
+    neighbor_count = min(NEIGHBOR_COUNT, len(labels) - 1, stored_count or len(labels))
+    graph = compute_neighbor_graph(problem, options, plan, neighbor_count)
     clusters = cluster_copies(graph)
     partitions = [clusters, problem.excluded_groups]
     evidence = _compute_evidence(problem, options, graph, clusters)

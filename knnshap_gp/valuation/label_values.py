@@ -6,6 +6,7 @@
 __all__ = ['LabelGains', 'sum_label_gains', 'compute_label_values']
 
 # %% ../../nbs/valuation/32_label_values.ipynb #83752e83
+from operator import attrgetter
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..core.validation import check_result_size
 from .backends import run_valuation, scale_test_weights
 from .options import OptionKeywords, ValuationOptions
 from .problem import ValuationProblem, read_problem
-from .reducers import LabelReducer
+from .reducers import Summand, SumReducer
 from .solvers import create_plan, describe_spec
 
 # %% ../../nbs/valuation/32_label_values.ipynb #e32597a9
@@ -33,9 +34,11 @@ def sum_label_gains(problem: ValuationProblem, options: ValuationOptions) -> Lab
     plan = create_plan(problem, options, groups_are_players=False)
     if not plan.is_exact:
         raise ValueError(f"Label values are not sampled, and there is no exact method for {describe_spec(plan.spec)}.")
-    sums = run_valuation(problem, options, plan, LabelReducer(len(problem.train), class_count))
+    summands = [Summand(attrgetter("match_gains"), is_by_label=True), Summand()]
+    reducer = SumReducer(len(problem.train), summands, class_count, needs_match_gains=True)
+    gain_sums, value_sum = run_valuation(problem, options, plan, reducer)
     weight_sum = scale_test_weights(problem)[0].sum()
-    return LabelGains(np.divide(sums.gain_sums.T, weight_sum, order="C"), sums.value_sum / weight_sum)
+    return LabelGains(np.divide(gain_sums.T, weight_sum, order="C"), value_sum / weight_sum)
 
 
 def compute_label_values(

@@ -6,91 +6,42 @@
 __all__ = ['compute_neighbor_graph']
 
 # %% ../../nbs/valuation/52_neighbor_graph.ipynb #104e4616
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Matrix
-from ..core.blocks import create_grid, split_range
-from ..core.costs import BLOCK_SECONDS
-from ..core.parallel import run_blocks
-from ..neighbors.devices import resolve_device
-from ..neighbors.metrics import get_metric
-from ..neighbors.search import NeighborSearch
-from .backends import create_search
+from ..core.arrays import Floats, Ints
+from .backends import Backend, run_backend
 from .copies import NeighborGraph
-from .features import Features
 from .options import ValuationOptions
 from .problem import ValuationProblem
-lazy from ..neighbors.torch_distances import TorchEuclidean
-lazy from ..neighbors.torch_ranking import TorchScan
+from .reducers import QueryBlock
+from .solvers import ValuationPlan
 
 # %% ../../nbs/valuation/52_neighbor_graph.ipynb #09913534
 _SQUARED_METRICS = ("sqeuclidean", "cosine", "correlation")
 
 
-class _QueryBlock(NamedTuple):
-    """Some rows of the graph."""
-
-    indices: Ints
-    queries: Matrix
-    excluded_groups: Ints
+def _find_nearest(neighbor_count: int, backend: Backend, block: QueryBlock) -> tuple[Ints, Floats]:
+    return backend.find_nearest(block, neighbor_count)
 
 
-def _find_nearest(search: NeighborSearch, neighbor_count: int, block: _QueryBlock) -> NeighborGraph:
-    """Return the graph of `block`, with infinite distances where a row has too few neighbors."""
-    shape = (len(block.indices), neighbor_count)
-    graph = NeighborGraph(np.zeros(shape, np.intp), np.full(shape, np.inf))
-    for positions, ranking in search.iter_rankings(block.queries, block.excluded_groups):
-        queries, ranks = np.nonzero(np.arange(neighbor_count) < ranking.counts[:, None])
-        columns = ranking.order[queries, ranks].astype(np.intp)
-        rows = np.arange(len(block.indices))[positions][queries]
-        scores = ranking.scored.compute_accurate_scores(queries, columns)
-        graph.indices[rows, ranks] = columns if ranking.candidates is None else ranking.candidates[queries, columns]
-        graph.distances[rows, ranks] = scores ** (1 / ranking.scored.computer.power)
-    return graph
-
-
-def _fill_graph(graph: NeighborGraph, problem: ValuationProblem, features: Features, options: ValuationOptions) -> None:
-    """Write the rows of `graph` at `features.test_indices`."""
-    neighbor_count = graph.indices.shape[1]
-    excluded_groups = problem.excluded_groups[features.test_indices]
-
-    def create_block(part: slice) -> _QueryBlock:
-        return _QueryBlock(features.test_indices[part], features.queries[part], excluded_groups[part])
-
-    def store_block(block: _QueryBlock, part: tuple[Ints, Floats]) -> None:
-        graph.indices[block.indices], graph.distances[block.indices] = part
-
-    if (device := resolve_device(options.device, problem.tensor_devices)) is not None:
-        computer = TorchEuclidean(features.rows, get_metric(problem.estimator), device)
-        nearest = TorchScan(computer, problem.group_codes).find_nearest(
-            features.queries, excluded_groups, neighbor_count
-        )
-        store_block(create_block(slice(None)), nearest)
-        return
-    search = create_search(problem, features, options, neighbor_count=neighbor_count)
-    block_size = max(search.batch_size, BLOCK_SECONDS / search.query_seconds)
-    run_blocks(
-        partial(_find_nearest, search, neighbor_count),
-        create_grid(create_block, split_range(len(excluded_groups), block_size)),
-        store_block,
-        seconds=len(excluded_groups) * search.query_seconds,
-        n_jobs=options.n_jobs,
-        progress=options.progress,
-    )
-
-
-def compute_neighbor_graph(problem: ValuationProblem, options: ValuationOptions, neighbor_count: int) -> NeighborGraph:
+def compute_neighbor_graph(
+    problem: ValuationProblem, options: ValuationOptions, plan: ValuationPlan, neighbor_count: int
+) -> NeighborGraph:
     """Return the `neighbor_count` nearest rows of each row. The problem must have no test set.
 
     Metrics that grow with the square of a displacement are converted to their square roots.
     """
     shape = (len(problem.train), neighbor_count)
     graph = NeighborGraph(np.empty(shape, np.intp), np.empty(shape))
-    for features in problem.iter_folds(options.draw_seed()):
-        _fill_graph(graph, problem, features, options)
+
+    def store_block(block: QueryBlock, nearest: tuple[Ints, Floats]) -> None:
+        graph.indices[block.test_indices], graph.distances[block.test_indices] = nearest
+
+    task = partial(_find_nearest, neighbor_count)
+    run_backend(problem, options, replace(plan, neighbor_count=neighbor_count), task, store_block)
     is_missing = np.isinf(graph.distances)
     largest = np.max(graph.distances, axis=1, where=~is_missing, initial=0.0, keepdims=True)
     np.copyto(graph.indices, np.arange(len(largest))[:, None], where=is_missing)

@@ -7,6 +7,7 @@ __all__ = ['knn_shapley']
 
 # %% ../../nbs/valuation/30_knn_shapley.ipynb #b4393301
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -20,20 +21,23 @@ from .fingerprints import record_run, sketch_rows
 from .moments import WeightedMoments
 from .options import ValuationOptions
 from .problem import ValuationProblem, read_problem
-from .reducers import MeanReducer
+from .reducers import Summand, SumReducer
 from .result import RunRecord, ValuationResult, create_result
 from .solvers import ValuationPlan, create_plan
 
 # %% ../../nbs/valuation/30_knn_shapley.ipynb #4f746b74
 def _compute_moments(problem: ValuationProblem, options: ValuationOptions, plan: ValuationPlan) -> WeightedMoments:
-    reducer = MeanReducer(plan.player_count, problem.test_weights is not None, is_sampled=not plan.is_exact)
-    sums = run_valuation(problem, options, plan, reducer)
+    summands = {"weighted_sum": Summand(), "squared_sum": Summand(weight_power=2, is_squared=True)}
+    if problem.test_weights is not None:
+        summands["cross_sum"] = Summand(weight_power=2)
+    if not plan.is_exact:
+        summands["variance_sum"] = Summand(attrgetter("variances"), weight_power=2)
+    totals = run_valuation(problem, options, plan, SumReducer(plan.player_count, list(summands.values())))
+    sums = dict(zip(summands, totals, strict=True))
+    sums.setdefault("cross_sum", sums["weighted_sum"])
     weights, weight_scale = scale_test_weights(problem)
     return WeightedMoments(
-        weighted_sum=sums.weighted_sum,
-        squared_sum=sums.squared_sum,
-        cross_sum=sums.weighted_sum if sums.cross_sum is None else sums.cross_sum,
-        variance_sum=sums.variance_sum,
+        **sums,
         weight_sum=weights.sum(),
         squared_weight_sum=(weights**2).sum(),
         count=int(np.count_nonzero(weights)),
