@@ -6,6 +6,8 @@ RESULTS ?= results.json
 VENV ?= .venv
 BIN := $(CURDIR)/$(VENV)/bin
 PIP_INSTALL := -m pip install --quiet
+# This mode puts the repository on the path, so that notebooks can import `oracles`.
+EDITABLE := --config-settings editable_mode=compat --editable
 PACKAGING := settings.ini setup.py pyproject.toml
 .PHONY: demo test check notebooks test-torch test-pages export outputs docs bench
 
@@ -73,11 +75,11 @@ $(VENV)/.runtime: $(PACKAGING)
 
 $(VENV)/.dev: $(PACKAGING)
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python $(PIP_INSTALL) --editable '.[ann,dask,dev]'
+	$(BIN)/python $(PIP_INSTALL) $(EDITABLE) '.[ann,dask,dev]'
 	touch $@
 
 $(VENV)/.torch: $(VENV)/.dev
-	$(BIN)/python $(PIP_INSTALL) --editable '.[torch]'
+	$(BIN)/python $(PIP_INSTALL) $(EDITABLE) '.[torch]'
 	touch $@
 
 .venv-pydvl/.peers:

@@ -13,7 +13,7 @@ from knnshap_gp import compute_sensitivity_indices
 from knnshap_gp.explanation.posterior_std import compute_posterior_std
 from knnshap_gp.explanation.products import Products
 from knnshap_gp.explanation.quadrature_solver import QuadratureSolver
-from knnshap_gp.explanation.testing import create_problem
+from oracles.explanation import create_problem
 
 KERNELS = ["RBF", "Matérn 5/2"]
 SAMPLE_COUNT = 2**14

@@ -13,9 +13,9 @@ __all__ = ['Banzhaf', 'BetaShapley', 'Dataset', 'DetectionCurve', 'ExactComputer
            'removal_curve']
 
 # %% ../nbs/reference/00_package.ipynb #0947fa2a
-import sys as _sys
 from importlib.metadata import version as _get_version
 
+from .core.migrations import register_stored_paths as _register_stored_paths
 lazy from .core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Shapley
 lazy from .explanation.exact_computer import ExactComputer
 lazy from .explanation.explainers import InterventionalExplainer, ProductKernelExplainer
@@ -44,8 +44,7 @@ lazy from .valuation.shapley import knn_shapley
 lazy from .valuation.utility import KNNClassifierUtility
 lazy from .valuation.value_matrix import compute_value_matrix
 
-# Version 0.1.0 pickled the two curve classes under this path.
-_sys.modules["knnshap_gp.knn"] = _sys.modules["knnshap_gp.knn.curves"] = _sys.modules[__name__]
+_register_stored_paths()
 
 __version__ = _get_version("knnshap_gp")
 _all_ = [

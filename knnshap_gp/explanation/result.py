@@ -66,6 +66,8 @@ class Explanation:
     Explanation(SV of prediction, 2 features, baseline 1, prediction 6)
     """
 
+    __module__ = "knnshap_gp"
+
     values: Floats
     baseline_value: FloatOrArray
     prediction: FloatOrArray

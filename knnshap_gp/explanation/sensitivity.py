@@ -72,6 +72,8 @@ class SensitivityResult:
     SensitivityResult(prediction, 2 features, variance 0.4167)
     """
 
+    __module__ = "knnshap_gp"
+
     first_order: Floats
     total_order: Floats
     shapley_effects: Floats

@@ -51,6 +51,8 @@ class RemovalCurve:
     array([0., 0.])
     """
 
+    __module__ = "knnshap_gp"
+
     fractions: Floats
     lowest: Floats
     highest: Floats
@@ -218,6 +220,8 @@ class DetectionCurve:
     >>> detection_curve([-2, 5, 0, 0], [True, False, True, False]).auroc
     0.875
     """
+
+    __module__ = "knnshap_gp"
 
     inspected: Floats
     found: Floats

@@ -242,6 +242,8 @@ class LabelIssues:
     True 2 0
     """
 
+    __module__ = "knnshap_gp"
+
     score: Floats
     is_issue: Bools
     given_label: AnyArray

@@ -9,7 +9,6 @@ __all__ = ['MIN_PERMUTATIONS', 'PRIOR_CONTRIBUTIONS', 'round_up_to_power_of_two'
 # %% ../../nbs/valuation/04_moments.ipynb #2c1b3b41
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -67,21 +66,6 @@ class WeightedMoments:
         if self.variance_sum is not None:
             variance = np.fmax(variance, self.variance_sum)
         return np.sqrt(variance) / self.weight_sum * self.value_scale
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "sums" in state:  # version 0.1.0, which omitted the third sum if all weights were 1
-            weighted_sum, squared_sum, *rest = state["sums"]
-            state = vars(
-                WeightedMoments(
-                    weighted_sum=weighted_sum,
-                    squared_sum=squared_sum,
-                    cross_sum=rest[0] if rest else weighted_sum,
-                    weight_sum=state["weight"],
-                    squared_weight_sum=state["squared_weight"],
-                    count=state["count"],
-                )
-            )
-        vars(self).update(state)
 
 
 def compute_moments(values: Floats, weights: Floats) -> WeightedMoments:

@@ -6,9 +6,8 @@
 __all__ = ['RunRecord', 'ValuationResult', 'create_result', 'get_test_rows', 'extend_result']
 
 # %% ../../nbs/valuation/01_result.ipynb #e7191fb7
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ from numpy.typing import DTypeLike
 
 from ..core.arrays import AnyArray, Bools, DataFrame, Floats, Ints, PandasIndex
 from ..core.display import format_html_table
+from ..core.migrations import upgrade_valuation_state
 from ..core.tables import Table
 from ..core.validation import check_option, import_optional
 from .moments import WeightedMoments
@@ -80,6 +80,8 @@ class ValuationResult:
     >>> result.sort()[:1].indices
     array([1])
     """
+
+    __module__ = "knnshap_gp"
 
     values: Floats
     stderr: Floats
@@ -242,14 +244,14 @@ class ValuationResult:
     def _repr_html_(self) -> str:
         return format_html_table(repr(self), self.names, ["value", "stderr"], np.c_[self.values, self.stderr])
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_moments": vars(self._moments), "_record": asdict(self._record)}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if "_tally" in state:  # version 0.1.0
-            moments = state.pop("_tally")
-            definition = {"fingerprint method": "a sample of the rows (version 0.1.0)"} | state.pop("_game")
-            test_fingerprint = hashlib.sha256(moments.weighted_sum.tobytes()).hexdigest()
-            record = RunRecord(definition, frozenset([test_fingerprint]), state.pop("_unmergeable"))
-            state |= {"_moments": moments, "_record": record, "_is_indexed_by_position": False}
-        vars(self).update(state)
+        state = upgrade_valuation_state(state)
+        sketch = state["_record"].get("test_rows")
+        record = RunRecord(**state["_record"] | {"test_rows": sketch and RowSketch(**sketch)})
+        ValuationResult.__init__(self, **state | {"_moments": WeightedMoments(**state["_moments"]), "_record": record})
 
 
 def create_result(

@@ -1,0 +1,1 @@
+"""Games enumerated from their definitions, which the notebooks test against. They are not part of the package."""
