@@ -43,7 +43,7 @@ test-torch: $(VENV)/.torch
 
 # Pastes the visible code of each page into a fresh interpreter.
 test-pages: $(VENV)/.torch
-	$(BIN)/nbdev-test nbs/tests/20_docs.ipynb --flags pages --cell-timeout 0
+	$(BIN)/nbdev-test nbs/tests/10_docs.ipynb --flags pages --cell-timeout 0
 
 export: $(VENV)/.dev
 	$(BIN)/ruff format --quiet .
@@ -54,6 +54,7 @@ export: $(VENV)/.dev
 outputs: export $(VENV)/.torch
 	$(MAKE) notebooks NOTEBOOK_OPTIONS='--save --flags torch'
 	$(BIN)/nbdev-clean
+	$(BIN)/nbdev-clean --clear-all --fname nbs/tests
 
 # Without Quarto, nbdev would try to install it with sudo.
 docs: $(VENV)/.dev

@@ -49,37 +49,21 @@ website:
         contents:
           - { section: Core, contents: core/*.ipynb }
           - { section: Neighbors, contents: neighbors/*.ipynb }
-          - { section: Valuation, contents: valuation/*.ipynb }
+          - section: Valuation
+            contents:
+              - auto: valuation/*.ipynb
+              - { section: Games, contents: valuation/games/*.ipynb }
+              - { section: Execution, contents: valuation/execution/*.ipynb }
+              - { section: Evaluation, contents: valuation/evaluation/*.ipynb }
+          - { section: Curation, contents: curation/*.ipynb }
           - { section: Kernels, contents: kernels/*.ipynb }
           - { section: Model readers, contents: readers/*.ipynb }
+          - { section: Product games, contents: products/*.ipynb }
           - section: Explanation
             contents:
-              - explanation/01_result.ipynb
-              - explanation/02_players.ipynb
-              - explanation/14_inputs.ipynb
-              - explanation/06_games.ipynb
-              - explanation/03_hybrids.ipynb
-              - explanation/05_worths.ipynb
-              - explanation/04_self_check.ipynb
-              - explanation/16_problem.ipynb
-              - explanation/12_solvers.ipynb
-              - explanation/15_products.ipynb
-              - explanation/18_layout.ipynb
-              - explanation/07_quadrature_solver.ipynb
-              - explanation/08_sparse_solver.ipynb
-              - explanation/09_moment_solver.ipynb
-              - explanation/10_enumeration_solver.ipynb
-              - explanation/11_sampling_solver.ipynb
-              - explanation/13_exact_computer.ipynb
-              - explanation/25_sensitivity.ipynb
-              - explanation/20_marginals.ipynb
-              - explanation/21_components.ipynb
-              - explanation/29_input_checks.ipynb
-              - explanation/22_adaptive_rules.ipynb
-              - explanation/24_product_basis.ipynb
-              - explanation/23_pair_games.ipynb
-              - explanation/26_coefficient_tensor.ipynb
-              - explanation/28_posterior_std.ipynb
-              - explanation/27_prior_variance.ipynb
-              - explanation/17_testing.ipynb
+              - auto: explanation/*.ipynb
+              - { section: Games, contents: explanation/games/*.ipynb }
+              - { section: Solvers, contents: explanation/solvers/*.ipynb }
+              - { section: Posterior, contents: explanation/posterior/*.ipynb }
+          - { section: Sensitivity, contents: sensitivity/*.ipynb }
           - { section: Plots, contents: plots/*.ipynb }

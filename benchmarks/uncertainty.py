@@ -10,9 +10,9 @@ from measure import Row, fit_gp, make_normal_rows, time_call
 from scipy import stats
 
 from knnshap_gp import compute_sensitivity_indices
-from knnshap_gp.explanation.posterior_std import compute_posterior_std
-from knnshap_gp.explanation.products import Products
-from knnshap_gp.explanation.quadrature_solver import QuadratureSolver
+from knnshap_gp.explanation.posterior.std import compute_posterior_std
+from knnshap_gp.explanation.solvers.products import Products
+from knnshap_gp.explanation.solvers.quadrature import QuadratureSolver
 from oracles.explanation import create_problem
 
 KERNELS = ["RBF", "Matérn 5/2"]

@@ -17,11 +17,11 @@ from importlib.metadata import version as _get_version
 
 from .core.migrations import register_stored_paths as _register_stored_paths
 lazy from .core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Shapley
+lazy from .curation.label_issues import LabelIssues, find_label_issues
 lazy from .explanation.exact_computer import ExactComputer
 lazy from .explanation.explainers import InterventionalExplainer, ProductKernelExplainer
-lazy from .explanation.games import ProductKernelGame
+lazy from .explanation.games.model_games import ProductKernelGame
 lazy from .explanation.result import Explanation
-lazy from .explanation.sensitivity import SensitivityResult, compute_sensitivity_indices
 lazy from .kernels.expansion import KernelExpansion
 lazy from .kernels.tanimoto import TanimotoKernel
 lazy from .neighbors.faiss_index import FaissNeighbors
@@ -34,14 +34,14 @@ lazy from .plots.label_issues import plot_label_issues
 lazy from .plots.sensitivity import plot_sensitivity
 lazy from .plots.values import plot_extremes, plot_values
 lazy from .plots.waterfall import plot_waterfall
-lazy from .valuation.curves import DetectionCurve, RemovalCurve, detection_curve, removal_curve
-lazy from .valuation.label_issues import LabelIssues, find_label_issues
+lazy from .sensitivity.indices import SensitivityResult, compute_sensitivity_indices
+lazy from .valuation.evaluation.curves import DetectionCurve, RemovalCurve, detection_curve, removal_curve
+lazy from .valuation.evaluation.permutation import permutation_shapley
+lazy from .valuation.evaluation.utility import KNNClassifierUtility
 lazy from .valuation.label_values import compute_label_values
-lazy from .valuation.permutation import permutation_shapley
 lazy from .valuation.pydvl import Dataset, KNNShapleyValuation
 lazy from .valuation.result import ValuationResult
 lazy from .valuation.shapley import knn_shapley
-lazy from .valuation.utility import KNNClassifierUtility
 lazy from .valuation.value_matrix import compute_value_matrix
 
 _register_stored_paths()

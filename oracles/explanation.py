@@ -13,10 +13,10 @@ from numpy.testing import assert_allclose
 from knnshap_gp.core.arrays import Bools, Estimator, Floats, NativeTable
 from knnshap_gp.core.enumeration import compute_values_from_worths, list_coalitions
 from knnshap_gp.core.tables import read_table, to_dense
-from knnshap_gp.explanation.games import InterventionalGame, ModelGame, RestrictedKernelGame
+from knnshap_gp.explanation.games.model_games import InterventionalGame, ModelGame, RestrictedKernelGame
 from knnshap_gp.explanation.players import FeatureGroups, Players
-from knnshap_gp.explanation.problem import Problem, Solution
 from knnshap_gp.explanation.self_check import call_model
+from knnshap_gp.explanation.solvers.problem import Problem, Solution
 from knnshap_gp.readers.models import Model, read_model
 
 

@@ -14,13 +14,12 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
-from knnshap_gp.core.arrays import Bools, Floats, Ints
+from knnshap_gp.core.arrays import Bools, Floats, Ints, Targets
 from knnshap_gp.core.enumeration import compute_values_from_worths, list_coalitions
 from knnshap_gp.core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Semivalue, Shapley
 from knnshap_gp.neighbors.metrics import create_distance_computer
 from knnshap_gp.neighbors.search import FullScan
-from knnshap_gp.valuation.games import Game, GameParameters, Targets, ValueChunk
-
+from knnshap_gp.valuation.games.interface import Game, GameParameters, ValueChunk
 
 type Utility = Callable[[Case, list[int], float, Floats], float]
 

@@ -20,6 +20,7 @@ type Bools = NDArray[np.bool_]
 type Bytes = NDArray[np.uint8]
 type RowIndices = NDArray[np.uint32]
 type AnyArray = NDArray[Any]
+type Targets = AnyArray  # unsigned class codes, or float64 regression targets
 type Matrix = Floats | sparse.csr_array
 
 # Arguments as users pass them.

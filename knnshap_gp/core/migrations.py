@@ -65,4 +65,4 @@ def _upgrade_first_version(state: dict[str, Any]) -> dict[str, Any]:
         "test_fingerprints": frozenset([hashlib.sha256(weighted_sum.tobytes()).hexdigest()]),
         "unmergeable_reason": state.pop("_unmergeable"),
     }
-    return state | {"_moments": moments, "_record": record}
+    return state | {"_moments": moments, "_record": record, "_is_indexed_by_position": False}

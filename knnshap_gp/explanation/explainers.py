@@ -16,15 +16,15 @@ from ..core.interactions import aggregate_orders, check_index, count_player_sets
 from ..core.parallel import check_run_options
 from ..core.tables import Table, to_dense
 from ..core.validation import check_integer, check_option, check_result_size
-from .games import InterventionalGame, ModelGame, RestrictedKernelGame
+from .games.model_games import InterventionalGame, ModelGame, RestrictedKernelGame
 from .inputs import InputReader
 from .players import FeatureGroups
-from .problem import Problem
 from .result import Explanation
-from .solvers import SolverSelector
+from .solvers.problem import Problem
+from .solvers.selection import SolverSelector
 from ..kernels.rows import TransformedRows
 from ..readers.models import Model, read_model
-lazy from .posterior_std import compute_posterior_std
+lazy from .posterior.std import compute_posterior_std
 
 
 class _Explainer:
