@@ -35,7 +35,7 @@ from .label_support import compute_alternatives
 from .neighbor_graph import compute_neighbor_graph
 from ..valuation.games.selection import create_plan
 from ..valuation.label_values import sum_label_gains
-from ..valuation.options import OptionKeywords, ValuationOptions
+from ..valuation.options import OPTIONS, ValuationOptions, read_options
 from ..valuation.problem import ValuationProblem, read_problem
 from ..valuation.targets import infer_label_dtype
 
@@ -285,7 +285,7 @@ def _create_label_array(classes: Sequence[Hashable]) -> AnyArray:
 
 _MAX_CLASS_COUNT = 2_000  # the fit keeps about 40 arrays of shape (classes, classes), 1.3 GB at this limit
 _MAX_IDENTIFIER_COUNT = 100  # with under 2 rows per class there is no evidence, and the fit converges slowly
-_OPTION_NAMES = sorted(OptionKeywords.__annotations__.keys() - {"n_permutations"})
+_OPTION_NAMES = sorted(OPTIONS.keys() - {"n_permutations"})
 
 
 def _read_classes(problem: ValuationProblem) -> AnyArray:
@@ -310,7 +310,7 @@ def find_label_issues(
     *,
     pred_probs: TableLike | Sequence[TableLike] | None = None,
     groups: VectorLike | None = None,
-    **options: Unpack[OptionKeywords],
+    **options: Unpack[ValuationOptions],
 ) -> LabelIssues:
     """Find the rows whose label is probably wrong, and suggest a label for each.
 
@@ -372,10 +372,10 @@ def find_label_issues(
             f"find_label_issues doesn't support {', '.join(unsupported)}. "
             f"Its options are pred_probs, groups, {', '.join(_OPTION_NAMES)}."
         )
-    settings = ValuationOptions(**options)
-    problem = read_problem(model, X, y, groups=groups, n_jobs=settings.n_jobs)
+    options = read_options(options)
+    problem = read_problem(model, X, y, groups=groups, n_jobs=options["n_jobs"])
     classes = _read_classes(problem)
-    alternatives = _estimate_alternatives(problem, settings, _read_pred_probs(pred_probs, problem))
+    alternatives = _estimate_alternatives(problem, options, _read_pred_probs(pred_probs, problem))
 
     labels = problem.targets.astype(np.intp)
     scores = alternatives.sum(axis=1)

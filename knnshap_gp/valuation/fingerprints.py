@@ -6,32 +6,27 @@
 __all__ = ['fingerprint_array', 'fingerprint_matrix', 'sketch_rows', 'describe_setting', 'record_run']
 
 # %% ../../nbs/valuation/08_fingerprints.ipynb #142171db
-import hashlib
 import math
 import re
 import reprlib
-import sysconfig
 import zlib
-from collections.abc import Mapping
-from functools import partial
-from itertools import chain
 from numbers import Real
-from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 
+import joblib
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..core.arrays import AnyArray, Floats, Ints, Matrix
+from ..core.arrays import AnyArray, Estimator, Floats, Ints, Matrix
 from ..core.blocks import split_range
 from ..core.costs import HASH_CELL_SECONDS
 from ..core.jit import jit
 from ..core.parallel import map_in_threads
-from ..core.semivalues import Semivalue
 from ..core.tables import Table, is_missing, to_array
+from ..neighbors.euclidean import get_row_sample
 from ..neighbors.metrics import get_metric
 from .games.selection import Setting, ValuationPlan
-from .options import ValuationOptions
+from .options import OPTIONS, ValuationOptions, read_options
 from .problem import ValuationProblem
 from .result import RunRecord
 from .row_sketch import RowSketch, create_sketch
@@ -116,70 +111,39 @@ def sketch_rows(table: Table) -> RowSketch:
     with np.errstate(over="ignore"):
         return create_sketch(np.concatenate([_hash_rows(_encode_rows(part), 1) for part in parts]))
 
-# %% ../../nbs/valuation/08_fingerprints.ipynb #a54dbd9a
-def _list_names(code: CodeType) -> list[str]:
-    """Return the global and attribute names in `code`, and in the functions and generators that it defines."""
-    nested = (constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return [*code.co_names, *chain.from_iterable(map(_list_names, nested))]
-
-
-def _list_function_parts(function: FunctionType) -> list[object]:
-    """Return what determines a function's results. An installed library's code is represented by its name."""
-    closure = [cell.cell_contents for cell in function.__closure__ or ()]
-    if function.__code__.co_filename.startswith((sysconfig.get_path("purelib"), sysconfig.get_path("stdlib"))):
-        return [function.__module__, function.__qualname__, closure]
-    namespace = function.__globals__
-    global_values = [namespace[name] for name in _list_names(function.__code__) if name in namespace]
-    return [function.__code__, function.__defaults__, function.__kwdefaults__, global_values, closure]
-
-
-def _expand_object(value: object, visited: dict[int, object]) -> object:
-    """Return the contents of `value` as nested lists. `visited` keeps objects alive by id, so each is expanded once."""
-    parts: list[object]
-    match value:
-        case None | str() | bytes() | int() | float():
-            return value
-        case _ if id(value) in visited:
-            return list(visited).index(id(value))
-        case np.ndarray() | np.generic():
-            return (
-                (value.shape, hashlib.sha256(value.tobytes()).hexdigest()) if value.dtype != object else value.tolist()
-            )
-        case ModuleType() | type() | np.ufunc() | BuiltinFunctionType():
-            return getattr(value, "__qualname__", value.__name__)
-        case CodeType():
-            parts = [value.co_code, value.co_names, value.co_consts]
-        case FunctionType():
-            parts = _list_function_parts(value)
-        case MethodType():
-            parts = [value.__func__, value.__self__]
-        case partial():
-            parts = [value.func, value.args, value.keywords]
-        case Mapping():
-            parts = [(key, value[key]) for key in sorted(value, key=repr)]
-        case list() | tuple():
-            parts = list(value)
-        case set() | frozenset():
-            parts = sorted(value, key=repr)
-        case _ if hasattr(value, "__wrapped__"):  # a compiled or cached function, whose own state changes with use
-            parts = [value.__wrapped__]
-        case _ if hasattr(type(value), "__array__"):  # a data frame, a Series or a tensor
-            parts = [to_array(value)]
-        case _:
-            parts = [type(value), getattr(value, "__dict__", None) or re.sub(" at 0x[0-9a-fA-F]+", "", repr(value))]
-    if not isinstance(value, tuple):  # Python may or may not share equal tuples
-        visited[id(value)] = value
-    return [_expand_object(part, visited) for part in parts]
-
-
+# %% ../../nbs/valuation/08_fingerprints.ipynb #a12411a9
 def describe_setting(value: object) -> str:
     """Return text that is equal for equal settings, in any process."""
     if isinstance(value, Real):
         return str(value).removesuffix(".0")
-    if value is None or isinstance(value, str | Semivalue):
-        return str(value)
-    checksum = zlib.crc32(repr(_expand_object(value, {})).encode())
-    return f"{getattr(value, '__name__', type(value).__name__)} with checksum {checksum:08x}"
+    if isinstance(value, dict):
+        return f"dict with checksum {joblib.hash({key: item for key, item in value.items() if not callable(item)})}"
+    return re.sub(" at 0x[0-9a-fA-F]+", "", str(value))
+
+
+def _describe_function(function: object, outputs: Floats) -> str:
+    """Name a function and its outputs. These are rounded, since their last digits may depend on the machine."""
+    with np.errstate(over="ignore"):
+        return f"{getattr(function, '__name__', 'a function')} with {fingerprint_array(outputs.astype(np.float32))}"
+
+
+def _describe_weights(estimator: Estimator) -> str:
+    if not callable(estimator.weights):
+        return str(estimator.weights or "uniform")
+    distances = np.geomspace(1e-12, 1e12, 2000)[:, None] * np.arange(1, 1 + min(estimator.n_neighbors or 5, 100))
+    with np.errstate(all="ignore"):
+        return _describe_function(estimator.weights, np.array(list(estimator.weights(distances)), dtype=np.float64))
+
+
+def _describe_metric(problem: ValuationProblem) -> str:
+    metric = get_metric(problem.estimator)
+    if not any(map(callable, [metric.name, *metric.params.values()])):
+        return str(metric.name)
+    rows = get_row_sample(problem.rows)
+    computer = problem.create_computer(rows)
+    distances = np.empty((min(2, len(computer)), len(computer)))
+    computer.compute_scores(computer.transform_queries(rows[:2]), distances)
+    return _describe_function(metric.name, distances)
 
 # %% ../../nbs/valuation/08_fingerprints.ipynb #116072e2
 def _describe_labels(problem: ValuationProblem) -> str:
@@ -206,21 +170,19 @@ def record_run(problem: ValuationProblem, options: ValuationOptions, plan: Valua
     if not problem.has_test_set:
         return RunRecord(unmergeable_reason="runs without a test set, which share their test rows")
     estimator = problem.estimator
-    metric = get_metric(estimator)
     settings = {
         "fingerprint method": "all rows",
         "model type": "regressor" if Setting.REGRESSOR in plan.spec else "classifier",
         **{name: getattr(estimator, name, None) for name in ("n_neighbors", "radius", "outlier_label")},
-        "weights": estimator.weights or "uniform",
-        "metric": metric.name,
-        "metric_params": metric.params or None,
-        **{name: getattr(options, name) for name in ("semivalue", "epsilon", "neighbors", "weight_bits")},
-        "soft_label": bool(options.soft_label),
-        "n_permutations": None if plan.is_exact else options.n_permutations,
-        "training data X": fingerprint_matrix(problem.rows, options.n_jobs),
+        "weights": _describe_weights(estimator),
+        "metric": _describe_metric(problem),
+        "metric_params": get_metric(estimator).params or None,
+        **{name: value for name, value in options.items() if OPTIONS[name].defines_game},
+        "n_permutations": None if plan.is_exact else options["n_permutations"],
+        "training data X": fingerprint_matrix(problem.rows, options["n_jobs"]),
         "training data y": _describe_labels(problem),
         "groups": None if problem.group_codes is None else fingerprint_array(problem.group_codes),
         "is_fixed": None if problem.is_fixed is None else fingerprint_array(problem.is_fixed),
     }
     definition = {name: describe_setting(value) for name, value in settings.items()}
-    return RunRecord(definition, frozenset([_fingerprint_test_set(problem, options.n_jobs)]))
+    return RunRecord(definition, frozenset([_fingerprint_test_set(problem, options["n_jobs"])]))

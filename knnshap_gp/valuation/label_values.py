@@ -16,7 +16,7 @@ from ..core.validation import check_result_size
 from .execution.backends import run_valuation, scale_test_weights
 from .execution.reducers import Summand, SumReducer
 from .games.selection import create_plan, describe_spec
-from .options import OptionKeywords, ValuationOptions
+from .options import ValuationOptions, read_options
 from .problem import ValuationProblem, read_problem
 
 # %% ../../nbs/valuation/11_label_values.ipynb #e32597a9
@@ -51,7 +51,7 @@ def compute_label_values(
     groups: VectorLike | None = None,
     is_fixed: VectorLike | None = None,
     test_weight: VectorLike | str | None = None,
-    **options: Unpack[OptionKeywords],
+    **options: Unpack[ValuationOptions],
 ) -> Floats:
     """Compute the exact value that each training row would have under each label.
 
@@ -103,11 +103,11 @@ def compute_label_values(
     array([[-0.5,  0.5],
            [ 0. ,  0.5]])
     """
-    settings = ValuationOptions(**options)
+    options = read_options(options)
     problem = read_problem(
-        model, X, y, X_test, y_test, groups=groups, is_fixed=is_fixed, test_weight=test_weight, n_jobs=settings.n_jobs
+        model, X, y, X_test, y_test, groups=groups, is_fixed=is_fixed, test_weight=test_weight, n_jobs=options["n_jobs"]
     )
     problem.check_self_valuation()
-    gains, values = sum_label_gains(problem, settings)
+    gains, values = sum_label_gains(problem, options)
     gains += (values - gains[np.arange(len(values)), problem.targets.astype(np.intp)])[:, None]
     return gains

@@ -13,6 +13,7 @@ from numbers import Real
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, RadiusNeighborsClassifier
 
@@ -22,6 +23,8 @@ from ..core.pipelines import check_not_overridden, unwrap_model
 from ..core.tables import Table, read_table, to_dense
 from ..core.validation import check_option
 from ..neighbors.devices import find_tensor_devices
+from ..neighbors.distances import DistanceComputer
+from ..neighbors.metrics import create_distance_computer
 from .features import Features, Preprocessing, assign_folds, read_features
 from .targets import Classes, EncodedTargets, get_outputs, read_targets
 
@@ -81,6 +84,16 @@ class ValuationProblem:
                 f"y has {row_count:,} classes in {row_count:,} rows, like an identifier column, so no row can predict "
                 "another's label. Pass class labels, or use KNeighborsRegressor for numbers."
             )
+
+    def create_computer(self, rows: Matrix) -> DistanceComputer:
+        """Return the distance computer of the model's metric over `rows`."""
+        if (
+            callable(self.estimator.metric)
+            and sparse.issparse(rows)
+            and not isinstance(self.train.data, sparse.sparray)
+        ):
+            rows = sparse.csr_matrix(rows)  # the user's function may rely on the matrix interface
+        return create_distance_computer(rows, self.estimator)
 
     def iter_folds(self, seed: int = 0) -> Iterator[Features]:
         """Yield the features for all test rows: at once, or fold by fold if steps are cross-fitted."""

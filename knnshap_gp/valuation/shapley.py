@@ -8,20 +8,18 @@ __all__ = ['knn_shapley']
 # %% ../../nbs/valuation/09_knn_shapley.ipynb #b4393301
 from dataclasses import replace
 from operator import attrgetter
+from typing import Unpack
 
 import numpy as np
 
-from ..core.arrays import Estimator, RandomState, TableLike, VectorLike
-from ..core.semivalues import Semivalue, Shapley
+from ..core.arrays import Estimator, TableLike, VectorLike
 from ..core.tables import to_array
-from ..neighbors.approximate import NeighborIndex
-from ..neighbors.devices import Device
 from .execution.backends import run_valuation, scale_test_weights
 from .execution.reducers import Summand, SumReducer
 from .fingerprints import record_run, sketch_rows
 from .games.selection import ValuationPlan, create_plan
 from .moments import WeightedMoments
-from .options import ValuationOptions
+from .options import ValuationOptions, list_options, read_options
 from .problem import ValuationProblem, read_problem
 from .result import RunRecord, ValuationResult, create_result
 
@@ -46,6 +44,7 @@ def _compute_moments(problem: ValuationProblem, options: ValuationOptions, plan:
     )
 
 
+@list_options
 def knn_shapley(
     model: Estimator,
     X: TableLike,
@@ -53,19 +52,10 @@ def knn_shapley(
     X_test: TableLike | None = None,
     y_test: TableLike | None = None,
     *,
-    semivalue: Semivalue = Shapley(),
-    soft_label: bool = False,
     groups: VectorLike | None = None,
     is_fixed: VectorLike | None = None,
     test_weight: VectorLike | str | None = None,
-    epsilon: float | None = None,
-    neighbors: NeighborIndex | None = None,
-    weight_bits: int = 3,
-    n_permutations: int | None = None,
-    random_state: RandomState = 0,
-    device: Device | None = None,
-    n_jobs: int | None = None,
-    progress: bool | None = None,
+    **options: Unpack[ValuationOptions],
 ) -> ValuationResult:
     """Compute the exact value of each training row to a nearest-neighbor model, as a mean over the test rows.
 
@@ -157,20 +147,9 @@ def knn_shapley(
     >>> knn_shapley(KNeighborsClassifier(2), X, [1, 0, 1, 0, 1], [[0]], [1]).values.round(3)
     array([ 0.283, -0.217,  0.283, -0.05 ,  0.2  ])
     """
-    options = ValuationOptions(
-        semivalue=semivalue,
-        soft_label=soft_label,
-        epsilon=epsilon,
-        neighbors=neighbors,
-        weight_bits=weight_bits,
-        n_permutations=n_permutations,
-        random_state=random_state,
-        device=device,
-        n_jobs=n_jobs,
-        progress=progress,
-    )
+    options = read_options(options)
     problem = read_problem(
-        model, X, y, X_test, y_test, groups=groups, is_fixed=is_fixed, test_weight=test_weight, n_jobs=n_jobs
+        model, X, y, X_test, y_test, groups=groups, is_fixed=is_fixed, test_weight=test_weight, n_jobs=options["n_jobs"]
     )
     problem.check_self_valuation()
     plan = create_plan(problem, options)

@@ -23,7 +23,7 @@ from ..core.validation import check_integer, check_result_size
 from .execution.backends import run_valuation
 from .execution.reducers import MatrixReducer
 from .games.selection import create_plan, encode_outlier_labels
-from .options import OptionKeywords, ValuationOptions
+from .options import ValuationOptions, read_options
 from .problem import ValuationProblem, read_problem
 
 # %% ../../nbs/valuation/10_value_matrix.ipynb #95a825d7
@@ -75,7 +75,7 @@ def compute_value_matrix(
     top_k: int | None = None,
     groups: VectorLike | None = None,
     is_fixed: VectorLike | None = None,
-    **options: Unpack[OptionKeywords],
+    **options: Unpack[ValuationOptions],
 ) -> Matrix:
     """Compute each training row's value to each test row.
 
@@ -125,23 +125,23 @@ def compute_value_matrix(
     array([[1. , 0. , 0. ],
            [0. , 0.5, 0.5]])
     """
-    settings = ValuationOptions(**options)
+    options = read_options(options)
     top_k = None if top_k is None else check_integer(top_k, "top_k")
     if X_test is None:
         raise ValueError("compute_value_matrix requires X_test.")
     test, labels = _read_test_rows(X_test, y_test, X)
     problem = read_problem(
-        model, X, y, test, labels, groups=groups, is_fixed=is_fixed, requires_y_test=False, n_jobs=settings.n_jobs
+        model, X, y, test, labels, groups=groups, is_fixed=is_fixed, requires_y_test=False, n_jobs=options["n_jobs"]
     )
     # Planned before the prediction too, so that an unsupported call fails at once.
-    plan = create_plan(problem, settings)
+    plan = create_plan(problem, options)
     row_size = min(top_k or plan.player_count, plan.player_count)
     check_result_size(len(test) * row_size, "Pass a smaller top_k, or fewer test rows.")
     if y_test is None:
         problem = _predict_test_targets(problem)
-        plan = create_plan(problem, settings)
+        plan = create_plan(problem, options)
     reducer = MatrixReducer(len(test), plan.player_count, top_k)
-    matrix = reducer.assemble_matrix(run_valuation(problem, settings, plan, reducer))
+    matrix = reducer.assemble_matrix(run_valuation(problem, options, plan, reducer))
     if problem.target_scale != 1:
         matrix *= problem.target_scale**2
     return matrix

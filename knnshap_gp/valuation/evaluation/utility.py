@@ -17,7 +17,7 @@ from ...core.enumeration import check_coalitions
 from ...core.validation import check_result_size
 from ..execution.backends import create_search
 from ..fingerprints import sketch_rows
-from ..options import ValuationOptions
+from ..options import read_options
 from ..problem import read_problem
 
 # %% ../../../nbs/valuation/evaluation/01_utility.ipynb #c8fa9e1c
@@ -79,7 +79,7 @@ class KNNClassifierUtility:
         self._test_rows = sketch_rows(problem.test)
         self._rankings: list[_RankedMatches] = []
         for features in problem.iter_folds():
-            search = create_search(problem, features, ValuationOptions(), neighbor_count=None)
+            search = create_search(problem, features, read_options({}), neighbor_count=None)
             excluded_groups = problem.excluded_groups[features.test_indices]
             for positions, ranking in search.iter_rankings(features.queries, excluded_groups):
                 for query, labels in enumerate(problem.test_targets[features.test_indices[positions]]):

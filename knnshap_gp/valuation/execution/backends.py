@@ -21,7 +21,7 @@ from ...core.parallel import run_blocks
 from ...neighbors.approximate import IndexSearch
 from ...neighbors.devices import TORCH_METRICS, resolve_device
 from ...neighbors.graph import GraphSearch
-from ...neighbors.metrics import create_distance_computer, get_metric
+from ...neighbors.metrics import get_metric
 from ...neighbors.search import FullScan, NeighborSearch
 from .reducers import QueryBlock, Reducer
 from ..features import Features
@@ -119,31 +119,28 @@ def create_search(
     """Return the search that ranks the `neighbor_count` nearest rows, or all rows if that is None."""
     estimator = problem.estimator
     train_groups = _get_excluding_groups(problem)
-    rows = features.rows
     is_graph = estimator.metric == "precomputed" and sparse.issparse(features.queries)
-    if neighbor_count is None and (is_graph or options.neighbors is not None):
+    if neighbor_count is None and (is_graph or options["neighbors"] is not None):
         source = "With metric='precomputed', a sparse graph" if is_graph else "neighbors"
         raise ValueError(
             f"{source} provides only the nearest rows, so it needs epsilon, and supports neither groups as players "
             "nor a RadiusNeighborsClassifier."
         )
     if is_graph and neighbor_count is not None:
-        if options.neighbors is not None:
+        if options["neighbors"] is not None:
             raise ValueError("neighbors cannot search a sparse graph of precomputed distances: omit it.")
         return GraphSearch(len(problem.train), neighbor_count=neighbor_count, train_groups=train_groups)
-    if callable(estimator.metric) and sparse.issparse(rows) and not isinstance(problem.train.data, sparse.sparray):
-        rows = sparse.csr_matrix(rows)  # the user's function may rely on the matrix interface
-    computer = create_distance_computer(rows, estimator)
-    if options.neighbors is not None and neighbor_count is not None:
+    computer = problem.create_computer(features.rows)
+    if options["neighbors"] is not None and neighbor_count is not None:
         return IndexSearch(
-            computer, options.neighbors, estimator, neighbor_count=neighbor_count, train_groups=train_groups
+            computer, options["neighbors"], estimator, neighbor_count=neighbor_count, train_groups=train_groups
         )
     return FullScan(
         computer,
         neighbor_count=neighbor_count,
         radius=estimator.radius,
         train_groups=train_groups,
-        n_jobs=options.n_jobs,
+        n_jobs=options["n_jobs"],
     )
 
 
@@ -162,9 +159,9 @@ def _find_unsupported_reason(problem: ValuationProblem, features: Features, plan
 def create_backend(
     problem: ValuationProblem, features: Features, options: ValuationOptions, plan: ValuationPlan
 ) -> Backend:
-    """Return the back end that `options.device` selects, or else the tensors' device if it supports the plan."""
+    """Return the back end that `options["device"]` selects, or else the tensors' device if it supports the plan."""
     reason = _find_unsupported_reason(problem, features, plan)
-    device = resolve_device(options.device, frozenset() if reason else problem.tensor_devices)
+    device = resolve_device(options["device"], frozenset() if reason else problem.tensor_devices)
     if device is None:
         return CompiledBackend(create_search(problem, features, options, neighbor_count=plan.neighbor_count), plan)
     if reason:
@@ -216,8 +213,8 @@ def run_backend[Result](
             _split_blocks(problem, features, backend.get_block_size(test_count), sort_by_label),
             collect,
             seconds=test_count * backend.seconds_per_row,
-            n_jobs=options.n_jobs if backend.is_parallel else 1,
-            progress=options.progress,
+            n_jobs=options["n_jobs"] if backend.is_parallel else 1,
+            progress=options["progress"],
         )
 
 

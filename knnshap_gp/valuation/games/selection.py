@@ -28,7 +28,7 @@ from .soft_label import SoftLabelGame
 from .truncation import count_required_neighbors
 from .weighted import WeightedGame
 from ..moments import MIN_PERMUTATIONS
-from ..options import ValuationOptions
+from ..options import ValuationOptions, draw_seed
 from ..problem import ValuationProblem
 from ..targets import get_outputs
 
@@ -100,10 +100,10 @@ def _read_spec(problem: ValuationProblem, options: ValuationOptions, groups_are_
         Setting.RADIUS: isinstance(estimator, RadiusNeighborsClassifier),
         Setting.DISTANCE_WEIGHTS: estimator.weights == "distance",
         Setting.CALLABLE_WEIGHTS: callable(estimator.weights),
-        Setting.SOFT_LABEL: options.soft_label,
+        Setting.SOFT_LABEL: options["soft_label"],
         Setting.GROUPS: groups_are_players and problem.group_codes is not None,
         Setting.FIXED_ROWS: problem.is_fixed is not None,
-        Setting.EPSILON: options.epsilon is not None,
+        Setting.EPSILON: options["epsilon"] is not None,
     }
     return frozenset(setting for setting in Setting if is_set[setting])
 
@@ -148,15 +148,15 @@ def _iter_parameters(
             targets=targets,
             test_targets=test_targets,
             k=len(targets) if Setting.RADIUS in spec else int(problem.estimator.n_neighbors),
-            semivalue=options.semivalue,
+            semivalue=options["semivalue"],
             class_count=class_count,
             group_codes=problem.group_codes if Setting.GROUPS in spec else None,
             is_fixed=problem.is_fixed,
-            soft_label=bool(options.soft_label),
+            soft_label=options["soft_label"],
             weight_function=weight_function,
-            weight_bits=int(options.weight_bits),
+            weight_bits=int(options["weight_bits"]),
             empty_utilities=empty_utilities,
-            permutation_count=max(int(options.n_permutations or 0), MIN_PERMUTATIONS),
+            permutation_count=max(int(options["n_permutations"] or 0), MIN_PERMUTATIONS),
             seed=(seed, output),
         )
 
@@ -178,16 +178,16 @@ def create_plan(
 ) -> ValuationPlan:
     """Select the solver and construct its game. If groups are not the players, they only exclude rows."""
     spec = _read_spec(problem, options, groups_are_players)
-    solver = select_solver(spec, allow_sampling=options.n_permutations is not None)
-    seed = options.draw_seed()
+    solver = select_solver(spec, allow_sampling=options["n_permutations"] is not None)
+    seed = draw_seed(options["random_state"])
     parameters = list(_iter_parameters(problem, options, spec, seed))
     games = [solver.create_game(output) for output in parameters]
-    if options.epsilon is not None and options.epsilon > 1 and Setting.REGRESSOR not in spec:
-        raise ValueError(f"epsilon must be at most 1 for a classifier, got {options.epsilon!r}.")
+    if options["epsilon"] is not None and options["epsilon"] > 1 and Setting.REGRESSOR not in spec:
+        raise ValueError(f"epsilon must be at most 1 for a classifier, got {options['epsilon']!r}.")
     neighbor_count = None
-    if options.epsilon is not None and not spec & {Setting.GROUPS, Setting.RADIUS}:
+    if options["epsilon"] is not None and not spec & {Setting.GROUPS, Setting.RADIUS}:
         error_scale = float(np.mean([cast(TruncatableGame, game).truncation_error_scale for game in games]))
-        epsilon = float(options.epsilon) / problem.target_scale / problem.target_scale
+        epsilon = float(options["epsilon"]) / problem.target_scale / problem.target_scale
         neighbor_count = count_required_neighbors(parameters[0], error_scale, epsilon)
     group_codes = parameters[0].group_codes
     return ValuationPlan(
