@@ -19,7 +19,7 @@ from knnshap_gp.core.enumeration import compute_values_from_worths, list_coaliti
 from knnshap_gp.core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Semivalue, Shapley
 from knnshap_gp.neighbors.metrics import create_distance_computer
 from knnshap_gp.neighbors.search import FullScan
-from knnshap_gp.valuation.games.interface import Game, GameParameters, ValueChunk
+from knnshap_gp.valuation.games.interface import GameParameters, ValuationGame, ValueChunk
 
 type Utility = Callable[[Case, list[int], float, Floats], float]
 
@@ -115,7 +115,7 @@ def create_parameters(case: Case) -> GameParameters:
 
 
 def run_game(
-    create_game: Callable[[GameParameters], Game],
+    create_game: Callable[[GameParameters], ValuationGame],
     case: Case,
     *,
     radius: float | None = None,
@@ -144,7 +144,7 @@ def run_game(
     return chunk
 
 
-def check_game(create_game: Callable[[GameParameters], Game], utility: Utility, case: Case, **options: Any) -> None:
+def check_game(create_game: Callable[[GameParameters], ValuationGame], utility: Utility, case: Case, **options: Any) -> None:
     """Assert that the game's values equal the enumeration of `utility`. `options` go to `run_game`."""
     actual = run_game(create_game, case, **options).values.mean(axis=0)
     np.testing.assert_allclose(actual, enumerate_game(utility, case), atol=1e-12, rtol=0, err_msg=repr(case))

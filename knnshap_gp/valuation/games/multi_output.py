@@ -12,13 +12,13 @@ from dataclasses import replace
 import numpy as np
 
 from ...neighbors.ranking import Ranking
-from .interface import Game, ValueChunk
+from .interface import ValuationGame, ValueChunk
 
 # %% ../../../nbs/valuation/games/08_multi_output.ipynb #dbbd2e63
 class MultiOutputGame:
     """The mean of one game per column of the targets."""
 
-    def __init__(self, games: Sequence[Game]) -> None:
+    def __init__(self, games: Sequence[ValuationGame]) -> None:
         self.games = games
         self.query_seconds = sum(game.query_seconds for game in games)
 
