@@ -11,7 +11,6 @@ from scipy import stats
 
 from knnshap_gp import compute_sensitivity_indices
 from knnshap_gp.explanation.posterior.std import compute_posterior_std
-from knnshap_gp.explanation.solvers.products import Products
 from knnshap_gp.explanation.solvers.quadrature import QuadratureSolver
 from oracles.explanation import create_problem
 
@@ -57,7 +56,7 @@ def compare_with_values(kernel: str, point_count: int, feature_count: int) -> Ro
     """Time the standard deviations of 16 rows against their values by quadrature."""
     rows, background = np.split(make_normal_rows(116, feature_count), [16])
     problem = replace(create_problem(fit_gp(point_count, feature_count, kernel), rows, background), progress=False)
-    solver = QuadratureSolver(Products(problem.game, problem.game.form))
+    solver = QuadratureSolver(problem.game.get_product_games())
     value_seconds = time_call(partial(solver.solve, problem), budget=0.5).seconds
     seconds = time_call(partial(compute_posterior_std, problem), budget=0.5).seconds
     return {

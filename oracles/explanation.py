@@ -13,10 +13,10 @@ from numpy.testing import assert_allclose
 from knnshap_gp.core.arrays import Bools, Estimator, Floats, NativeTable
 from knnshap_gp.core.enumeration import compute_values_from_worths, list_coalitions
 from knnshap_gp.core.tables import read_table, to_dense
-from knnshap_gp.explanation.games.model_games import InterventionalGame, ModelGame, RestrictedKernelGame
+from knnshap_gp.explanation.games.model_games import ExplanationGame, InterventionalGame, RestrictedKernelGame
 from knnshap_gp.explanation.players import FeatureGroups, Players
 from knnshap_gp.explanation.self_check import call_model
-from knnshap_gp.explanation.solvers.problem import Problem, Solution
+from knnshap_gp.explanation.solvers.problem import ExplanationProblem, Solution
 from knnshap_gp.readers.models import Model, read_model
 
 
@@ -30,18 +30,18 @@ def create_problem(
     max_order: int = 1,
     groups: FeatureGroups | None = None,
     weights: Floats | None = None,
-) -> Problem:
+) -> ExplanationProblem:
     """Return the interventional problem, or without a background the product-kernel problem."""
     fitted = read_model(model, output)
     table = read_table(X, "X")
     players = Players(table.column_count, table.columns, groups)
-    game: ModelGame
+    game: ExplanationGame
     if background is None:
         game = RestrictedKernelGame(fitted, players)
     else:
         references = read_table(background, "background")
         game = InterventionalGame(fitted, players, references, np.ones(len(references)) if weights is None else weights)
-    return Problem(game, game.transform_rows(table), index, max_order)
+    return ExplanationProblem(game, game.transform_rows(table), index, max_order)
 
 
 def _compute_interventional_worths(game: InterventionalGame, x: Floats, masks: Bools) -> Floats:
@@ -57,7 +57,7 @@ def _compute_restricted_worths(expansion: Estimator, x: Floats, masks: Bools) ->
 
 
 def assert_matches_enumeration(
-    problem: Problem, solution: Solution, expansion: Estimator | None = None, atol: float = 1e-11
+    problem: ExplanationProblem, solution: Solution, expansion: Estimator | None = None, atol: float = 1e-11
 ) -> None:
     """Compare a solution with enumeration. The product-kernel game requires its `KernelExpansion`."""
     compute_worths: Callable[[Floats, Bools], Floats]

@@ -144,7 +144,9 @@ def run_game(
     return chunk
 
 
-def check_game(create_game: Callable[[GameParameters], ValuationGame], utility: Utility, case: Case, **options: Any) -> None:
+def check_game(
+    create_game: Callable[[GameParameters], ValuationGame], utility: Utility, case: Case, **options: Any
+) -> None:
     """Assert that the game's values equal the enumeration of `utility`. `options` go to `run_game`."""
     actual = run_game(create_game, case, **options).values.mean(axis=0)
     np.testing.assert_allclose(actual, enumerate_game(utility, case), atol=1e-12, rtol=0, err_msg=repr(case))

@@ -16,11 +16,11 @@ from ..core.interactions import aggregate_orders, check_index, count_player_sets
 from ..core.parallel import check_run_options
 from ..core.tables import Table, to_dense
 from ..core.validation import check_integer, check_option, check_result_size
-from .games.model_games import InterventionalGame, ModelGame, RestrictedKernelGame
+from .games.model_games import ExplanationGame, InterventionalGame, RestrictedKernelGame
 from .inputs import InputReader
 from .players import FeatureGroups
 from .result import Explanation
-from .solvers.problem import Problem
+from .solvers.problem import ExplanationProblem
 from .solvers.selection import SolverSelector
 from ..kernels.rows import TransformedRows
 from ..readers.models import Model, read_model
@@ -31,7 +31,7 @@ class _Explainer:
     def __init__(
         self,
         reader: InputReader,
-        game: ModelGame,
+        game: ExplanationGame,
         index: str,
         max_order: int,
         n_permutations: int | None,
@@ -46,7 +46,9 @@ class _Explainer:
         else:
             seed = int(np.random.default_rng(random_state).integers(2**63))
             self._selector = SolverSelector(game, check_integer(n_permutations, "n_permutations"), seed)
-        self._solver_name = self._selector.select(Problem(game, game.get_example_row(), index, self.max_order))[0].name
+        self._solver_name = self._selector.select(
+            ExplanationProblem(game, game.get_example_row(), index, self.max_order)
+        ).name
 
     def explain(self, x: RowLike, *, return_std: bool = False) -> Explanation:
         """Explain one row.
@@ -124,8 +126,8 @@ class _Explainer:
         output_count = len(game.baseline)
         value_count = len(table) * count_player_sets(len(game.players), self.max_order) * output_count
         check_result_size(value_count, "Explain fewer rows at a time, or lower max_order.")
-        problem = Problem(game, game.transform_rows(table), self.index, self.max_order, n_jobs, progress)
-        solver, _ = self._selector.select(problem)
+        problem = ExplanationProblem(game, game.transform_rows(table), self.index, self.max_order, n_jobs, progress)
+        solver = self._selector.select(problem)
         std = compute_posterior_std(problem) if return_std else None
         solution = solver.solve(problem)
         self._solver_name = solver.name
@@ -154,7 +156,7 @@ class _Explainer:
         return f"{type(self).__name__}({details})"
 
 
-def _get_cells(rows: TransformedRows, game: ModelGame) -> NativeTable:
+def _get_cells(rows: TransformedRows, game: ExplanationGame) -> NativeTable:
     """Return the features' own values: as numbers if the kernel takes them directly."""
     identity = next((column_map for column_map in game.column_players if not column_map.steps), None)
     return to_dense(rows.table.data if identity is None else rows.get_matrix(identity), rows.table.name)

@@ -19,14 +19,14 @@ from ..core.costs import BLOCK_BYTES
 from ..core.jit import jit
 from ..core.simd import LANE_COUNT, to_tiles
 from ..core.tables import to_dense
-from ..explanation.games.model_games import ModelGame
-from ..explanation.solvers.products import expand_with_tolerance
+from ..explanation.games.model_games import ExplanationGame
 from ..kernels.column_map import ColumnMap
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
 from ..kernels.statistics import Statistic
 from ..kernels.terms import TermGroup
 from ..products.quadrature import fill_factors
+from ..products.sums import expand_with_tolerance
 
 MAX_DEGREE = 30  # the factorials that extract higher powers overflow
 
@@ -134,7 +134,7 @@ class Component:
         return probe * sums
 
 
-def create_components(game: ModelGame) -> list[list[Component]] | Unsupported:
+def create_components(game: ExplanationGame) -> list[list[Component]] | Unsupported:
     """Return the components of each output, without constants."""
     assert isinstance(game.form, KernelForm)
     if game.form.link:

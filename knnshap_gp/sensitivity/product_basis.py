@@ -22,7 +22,7 @@ from ..core.costs import BLOCK_BYTES
 from ..core.simd import LANE_COUNT, to_tiles
 from ..kernels.mixtures import Mixture, shorten_mixture
 from ..kernels.statistics import compute_statistic
-from ..products.layout import is_shortenable
+from ..products.sums import is_shortenable
 from .components import Component, shift_polynomial
 from .marginals import Rule
 from .pair_games import ProductTiles

@@ -7,7 +7,6 @@ __all__ = ['PriorLayout']
 
 # %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #de052595
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from ...core.jit import jit, jit_inlined
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum, reduce_max, reduce_sum, store
 from ...kernels.statistics import compute_statistic
-from ...products.layout import SELECT_ALL, ProductLayout, create_gauss_rules, is_shortenable, shorten_terms
+from ...products.layout import SELECT_ALL, ProductLayout, create_gauss_rules
 from knnshap_gp.products.quadrature import (
     GameBatch,
     GaussRules,
@@ -26,6 +25,7 @@ from knnshap_gp.products.quadrature import (
     fill_factors,
     fill_series,
 )
+from ...products.sums import is_shortenable, shorten_terms
 
 
 @jit
@@ -192,8 +192,7 @@ class PriorLayout(ProductLayout):
             return self.table
         # Where a Tanimoto kernel's dot product is not 0, its distance is at least 3/4 of one value's square.
         low = 0.75 * np.square(values[values != 0]).min() if self.terms.is_tanimoto else 0.0
-        mixture = shorten_terms(self.terms, low, 2.0 ** math.ceil(math.log2(high)))
-        return self._create_table(replace(self.terms, coefficients=mixture.weights, rates=mixture.rates[:, None]))
+        return self._create_table(shorten_terms(self.terms, low, 2.0 ** math.ceil(math.log2(high))))
 
     def integrate_prior(self, rows: Floats, references: slice, semivalue: Semivalue) -> Floats:
         """Return the share of some background rows in the prior variances, as (rows, players). `rows` are arranged."""

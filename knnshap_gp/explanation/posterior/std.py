@@ -27,8 +27,7 @@ from ...core.tables import to_dense
 from ..games.model_games import InterventionalGame
 from ..hybrids import HybridTable
 from .prior_variance import PriorLayout
-from ..solvers.problem import Problem
-from ..solvers.products import ProductSum
+from ..solvers.problem import ExplanationProblem
 from ...kernels.kernel_form import KernelForm
 from ...kernels.kernels import Kernel, Unsupported, evaluate_kernel, iterate_column_sums
 from ...kernels.posterior import Posterior
@@ -36,6 +35,7 @@ from ...kernels.statistics import Statistic
 from ...kernels.terms import TermGroup, Terms, expand_kernel
 from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds
 from ...products.quadrature import ROW_GROUP_SIZE, GameBatch
+from ...products.sums import ProductSum
 
 MAX_HYBRID_ROWS = 16_384
 _MIXTURE_TOLERANCE = 1e-13  # the variance may be a tiny part of the prior's
@@ -95,7 +95,7 @@ class _PosteriorTask:
 
 
 def _integrate_variances(
-    problem: Problem,
+    problem: ExplanationProblem,
     posterior: Posterior,
     groups: Sequence[TermGroup],
     column_players: Ints,
@@ -171,7 +171,7 @@ class _EnumerationTask:
 
 
 def _enumerate_variances(
-    problem: Problem, game: InterventionalGame, posterior: Posterior, obstacle: Unsupported
+    problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior, obstacle: Unsupported
 ) -> Floats:
     hybrid_count = 2**problem.player_count * problem.reference_count
     if hybrid_count > MAX_HYBRID_ROWS:
@@ -200,12 +200,12 @@ def _expand_cached(kernel: Kernel) -> Terms:
     return expand_kernel(kernel, np.zeros((0, 0)), _MIXTURE_TOLERANCE)
 
 
-def _compute_variances(problem: Problem, game: InterventionalGame, posterior: Posterior) -> Floats:
+def _compute_variances(problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior) -> Floats:
     column_players = posterior.column_map.assign_players(game.players.of_column)
     if isinstance(column_players, Unsupported):
         return _enumerate_variances(problem, game, posterior, column_players)
     rows = to_dense(problem.rows.get_matrix(posterior.column_map), problem.rows.table.name)
-    references = to_dense(game.get_references(posterior.column_map), "background")
+    references = to_dense(game.background.get_matrix(posterior.column_map), "background")
     if any(column_sum.statistic is Statistic.TANIMOTO for column_sum in iterate_column_sums(posterior.kernel)):
         groups = expand_kernel(posterior.kernel, np.vstack([posterior.points, rows, references]), _MIXTURE_TOLERANCE)
     else:
@@ -215,14 +215,14 @@ def _compute_variances(problem: Problem, game: InterventionalGame, posterior: Po
     return _integrate_variances(problem, posterior, groups, column_players, rows, references)
 
 
-def compute_posterior_std(problem: Problem) -> Floats:
+def compute_posterior_std(problem: ExplanationProblem) -> Floats:
     """Return the posterior standard deviation of each first-order value, as (rows, players, outputs)."""
     game = problem.game
     form = game.model.form
-    if not isinstance(game, InterventionalGame):
+    if type(game) is not InterventionalGame:  # a subclass may have other worths
         raise ValueError(
-            "return_std=True requires InterventionalExplainer: the product-kernel game's worths are not values of the "
-            "Gaussian process, so they have no posterior."
+            "return_std=True requires InterventionalExplainer: only the interventional game's worths are values of the "
+            "Gaussian process, which have a posterior."
         )
     if not isinstance(form, KernelForm):
         raise ValueError(f"return_std=True requires a Gaussian process with a readable kernel, but {form.reason}.")

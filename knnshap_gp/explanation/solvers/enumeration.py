@@ -19,7 +19,7 @@ from ...core.enumeration import compute_values_from_worths, list_coalitions
 from ...core.interactions import count_player_sets, find_set_positions, list_player_sets
 from ...core.parallel import run_blocks
 from ..games.worths import CoalitionBatch, Worths, check_finite
-from .problem import Problem, Solution
+from .problem import ExplanationProblem, Solution
 from ...kernels.kernels import Unsupported
 
 MAX_ENUMERATED_PLAYERS = 16
@@ -44,12 +44,12 @@ class _Task:
         batch = CoalitionBatch(
             np.repeat(block.rows, len(references)), np.tile(references, len(block.rows)), self.players, coalitions
         )
-        worths = check_finite(self.worths.evaluate(batch))
+        worths = check_finite(self.worths(batch))
         by_reference = worths.reshape(len(block.rows), len(references), *worths.shape[1:])
         return np.asarray(np.einsum("b,rbco->cro", self.reference_weights[references], by_reference))
 
 
-def _group_rows(problem: Problem) -> Iterator[tuple[Ints, Ints]]:
+def _group_rows(problem: ExplanationProblem) -> Iterator[tuple[Ints, Ints]]:
     """Yield the players to enumerate, and the rows that have those players."""
     if problem.player_count <= MAX_ENUMERATED_PLAYERS:
         yield np.arange(problem.player_count), np.arange(len(problem.rows))
@@ -70,13 +70,13 @@ class EnumerationSolver:
 
     name = "enumeration"
 
-    def estimate_cost(self, problem: Problem) -> float:
+    def estimate_cost(self, problem: ExplanationProblem) -> float:
         player_count = min(problem.player_count, MAX_ENUMERATED_PLAYERS)
         worth_seconds = problem.reference_count * problem.game.estimate_worth_seconds(player_count, 2**player_count)
         value_seconds = count_player_sets(player_count, problem.max_order) * 2**player_count * DIFFERENCE_SECONDS
         return float(MODEL_CALL_SECONDS + len(problem.rows) * (worth_seconds + value_seconds))
 
-    def supports(self, problem: Problem) -> Unsupported | None:
+    def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         for players, _ in _group_rows(problem):
             if len(players) > MAX_ENUMERATED_PLAYERS:
                 return Unsupported(
@@ -84,7 +84,7 @@ class EnumerationSolver:
                 )
         return None
 
-    def solve(self, problem: Problem) -> Solution:
+    def solve(self, problem: ExplanationProblem) -> Solution:
         solution = Solution.create_zeros(problem, len(problem.game.baseline))
         worths = problem.game.create_worths(problem.rows)
         for players, rows in _group_rows(problem):
@@ -92,7 +92,7 @@ class EnumerationSolver:
         return solution
 
     @staticmethod
-    def _solve_rows(problem: Problem, task: _Task, rows: Ints, solution: Solution) -> None:
+    def _solve_rows(problem: ExplanationProblem, task: _Task, rows: Ints, solution: Solution) -> None:
         player_count = len(task.players)
         coalition_count = 2**player_count
         output_count = solution.predictions.shape[1]

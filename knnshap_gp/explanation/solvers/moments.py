@@ -21,9 +21,10 @@ from ...core.jit import jit, jit_inlined
 from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum, store, to_tiles
-from .problem import Problem, Solution
-from .products import Products
+from .problem import ExplanationProblem, Solution
+from .products import ProductSolver
 from ...kernels.kernels import Unsupported
+from ...products.games import ProductGames
 from ...products.layout import ProductLayout
 from ...products.quadrature import TermTable, fill_factors
 
@@ -171,32 +172,32 @@ class _WorthTask:
         return Solution([values.swapaxes(0, 1) for values in orders], worths[-1].copy())
 
 
-class MomentSolver:
+class MomentSolver(ProductSolver):
     """Exact interventional values from the moments of the background."""
 
     name = "background moments"
 
-    def __init__(self, products: Products) -> None:
-        self._products = products
+    def __init__(self, games: ProductGames) -> None:
+        super().__init__(games)
         self._tables: dict[int, Floats] = {}
 
     @cached_property
     def _layouts(self) -> list[ProductLayout]:
-        return [ProductLayout(item, len(self._products.game.players)) for item in self._products.sums]
+        return [ProductLayout(item, self.games.player_count) for item in self.games.form.sums]
 
     @cached_property
     def _item_counts(self) -> tuple[int, int]:
         """The number of (point, term) combinations, and that number counting each nonzero weight."""
-        shapes = self._products.shapes
+        shapes = self.games.shapes
         return sum(s.point_count * len(s.terms) for s in shapes), sum(s.weight_count * len(s.terms) for s in shapes)
 
     @cached_property
     def _is_cached(self) -> bool:
-        return bool(8 * self._item_counts[0] << len(self._products.game.players) <= costs.MOMENT_TABLE_BYTES)
+        return bool(8 * self._item_counts[0] << self.games.player_count <= costs.MOMENT_TABLE_BYTES)
 
-    def estimate_cost(self, problem: Problem) -> float:
+    def estimate_cost(self, problem: ExplanationProblem) -> float:
         player_count = problem.player_count
-        if player_count > MAX_MOMENT_PLAYERS or problem.reference_count == 1 or not self._products.shapes:
+        if player_count > MAX_MOMENT_PLAYERS or problem.reference_count == 1 or not self.games.shapes:
             return np.inf
         item_count, weighted_count = self._item_counts
         table_seconds = (
@@ -209,7 +210,7 @@ class MomentSolver:
         ) + self._estimate_value_seconds(problem)
         # Columns beyond one per player add to each factor, in both stages.
         extra_columns = sum(
-            s.point_count * len(s.terms) * max(s.terms.column_count - player_count, 0) for s in self._products.shapes
+            s.point_count * len(s.terms) * max(s.terms.column_count - player_count, 0) for s in self.games.shapes
         )
         table_seconds += extra_columns * problem.reference_count * costs.FACTOR_SECONDS / 2
         row_seconds += extra_columns * costs.FACTOR_SECONDS / 2
@@ -218,24 +219,24 @@ class MomentSolver:
         return costs.MODEL_CALL_SECONDS + table_seconds / reuse_count + _round_to_tiles(len(problem.rows)) * row_seconds
 
     @staticmethod
-    def _estimate_value_seconds(problem: Problem) -> float:
+    def _estimate_value_seconds(problem: ExplanationProblem) -> float:
         set_count = count_player_sets(problem.player_count, problem.max_order) * len(problem.game.baseline)
         return float(set_count * 2**problem.player_count * costs.DIFFERENCE_SECONDS)
 
-    def supports(self, problem: Problem) -> Unsupported | None:
-        if self._products.obstacle:
-            return self._products.obstacle
+    def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
+        if reason := super().find_unsupported_reason(problem):
+            return reason
         if problem.player_count > MAX_MOMENT_PLAYERS:
             return Unsupported(f"it has more than {MAX_MOMENT_PLAYERS} players")
         if any(
-            problem.game.get_references(item.column_map) is None or item.terms.degree for item in self._products.sums
+            self.games.get_references(item.column_map) is None or item.terms.degree for item in self.games.form.sums
         ):
             return Unsupported("it has no background, or its kernel multiplies a dot product")
         return None
 
-    def _compute_table(self, problem: Problem, layout: ProductLayout, segment: slice) -> Floats:
-        references = layout.arrange_rows(problem.game.get_references(layout.column_map))
-        weight_tiles = to_tiles(problem.game.reference_weights[:, None], pad_with_zeros=True)
+    def _compute_table(self, problem: ExplanationProblem, layout: ProductLayout, segment: slice) -> Floats:
+        references = layout.arrange_rows(self.games.get_references(layout.column_map))
+        weight_tiles = to_tiles(self.games.reference_weights[:, None], pad_with_zeros=True)
         point_seconds = (
             len(layout.terms)
             * _round_to_tiles(len(references))
@@ -258,7 +259,7 @@ class MomentSolver:
         return table
 
     def _add_values(
-        self, problem: Problem, layout: ProductLayout, first_point: int, table: Floats, solution: Solution
+        self, problem: ExplanationProblem, layout: ProductLayout, first_point: int, table: Floats, solution: Solution
     ) -> None:
         """Add the share of the points whose moments are in `table` to `solution`."""
 
@@ -279,7 +280,7 @@ class MomentSolver:
         seconds = point_seconds * len(table) * len(row_blocks)
         run_blocks(task, blocks, collect, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
 
-    def _add_segments(self, problem: Problem, solution: Solution) -> None:
+    def _add_segments(self, problem: ExplanationProblem, solution: Solution) -> None:
         """Compute and discard the moments a segment at a time. One progress bar counts the segments."""
         silent = replace(problem, progress=False)
 
@@ -296,8 +297,8 @@ class MomentSolver:
         seconds = self.estimate_cost(problem)
         run_blocks(add_segment, segments, lambda *_: None, seconds=seconds, n_jobs=1, progress=problem.progress)
 
-    def solve(self, problem: Problem) -> Solution:
-        solution = self._products.solve_affine_part(problem)
+    def solve(self, problem: ExplanationProblem) -> Solution:
+        solution = self.solve_affine_part(problem)
         if not self._is_cached:
             self._add_segments(problem, solution)
             return solution

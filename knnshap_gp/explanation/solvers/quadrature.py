@@ -19,12 +19,14 @@ from ...core.interactions import list_player_sets
 from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
-from .problem import Problem, Solution
-from .products import Products
+from .problem import ExplanationProblem, Solution
+from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.terms import TermGroup
-from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds, is_shortenable
+from ...products.games import ProductGames
+from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds
 from ...products.quadrature import ROW_GROUP_SIZE, GameBatch
+from ...products.sums import is_shortenable
 
 MAX_TERM_RATES = 5_000_000  # terms times columns
 _SETS_PER_BLOCK = 2048  # their sums stay in cache
@@ -60,7 +62,7 @@ class _Task:
         return self.layout.integrate_games(games, self.semivalue, sets, block.terms)
 
 
-def _estimate_point_seconds(problem: Problem, terms: TermGroup, set_count: int) -> float:
+def _estimate_point_seconds(problem: ExplanationProblem, terms: TermGroup, set_count: int) -> float:
     """Estimate the time for one point, row and reference row, with the factors that rows and references share."""
     shares = 1 / min(len(problem.rows), ROW_GROUP_SIZE) + 1 / problem.reference_count
     seconds = estimate_game_seconds(terms, problem.semivalue, problem.player_count, set_count)
@@ -69,7 +71,7 @@ def _estimate_point_seconds(problem: Problem, terms: TermGroup, set_count: int) 
     )
 
 
-def _plan_blocks(problem: Problem, layout: ProductLayout, order: int) -> tuple[Sequence[_Block], float]:
+def _plan_blocks(problem: ExplanationProblem, layout: ProductLayout, order: int) -> tuple[Sequence[_Block], float]:
     """Return blocks for one order of interaction, and their total time."""
     set_count = comb(problem.player_count, order)
     set_size = set_count if order == 1 else min(set_count, max(_SETS_PER_BLOCK, 8 * problem.player_count))
@@ -100,43 +102,42 @@ def _add_result(solution: Solution, order: int, outputs: Ints, block: _Block, re
         solution.predictions[block.rows, selected] += result[:, -1]
 
 
-class QuadratureSolver:
+class QuadratureSolver(ProductSolver):
     """Exact values by Gauss quadrature of each product game."""
 
     name = "quadrature"
 
-    def __init__(self, products: Products) -> None:
-        self._products = products
+    def __init__(self, games: ProductGames) -> None:
+        super().__init__(games)
         self._single_blocks: dict[tuple[int, int, int], tuple[Sequence[_Block], float]] = {}
 
     @cached_property
     def _layouts(self) -> list[tuple[ProductLayout, Floats]]:
-        game = self._products.game
-        layouts = [ProductLayout(product_sum, len(game.players)) for product_sum in self._products.sums]
-        return [(layout, layout.arrange_rows(game.get_references(layout.column_map))) for layout in layouts]
+        layouts = [ProductLayout(product_sum, self.games.player_count) for product_sum in self.games.form.sums]
+        return [(layout, layout.arrange_rows(self.games.get_references(layout.column_map))) for layout in layouts]
 
-    def estimate_cost(self, problem: Problem) -> float:
+    def estimate_cost(self, problem: ExplanationProblem) -> float:
         set_counts = [0, *(comb(problem.player_count, order) for order in problem.orders[1:])]
         pair_seconds = sum(
             shape.point_count * _estimate_point_seconds(problem, shape.terms, set_count)
-            for shape in self._products.shapes
+            for shape in self.games.shapes
             for set_count in set_counts
         )
         return pair_seconds * len(problem.rows) * problem.reference_count
 
-    def supports(self, problem: Problem) -> Unsupported | None:
-        for shape in self._products.shapes:
+    def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
+        for shape in self.games.shapes:
             if len(shape.terms) * shape.terms.column_count > MAX_TERM_RATES:
                 return Unsupported(f"its kernel's terms times its columns exceed the limit of {MAX_TERM_RATES:,}")
-        return self._products.obstacle
+        return super().find_unsupported_reason(problem)
 
-    def solve(self, problem: Problem) -> Solution:
-        solution = self._products.solve_affine_part(problem)
+    def solve(self, problem: ExplanationProblem) -> Solution:
+        solution = self.solve_affine_part(problem)
         for position, (layout, references) in enumerate(self._layouts):
             rows = layout.arrange_rows(problem.rows.get_matrix(layout.column_map))
             for order in problem.orders:
                 sets = None if order == 1 else list_player_sets(problem.player_count, order)
-                task = _Task(layout, rows, references, problem.game.reference_weights, problem.semivalue, sets)
+                task = _Task(layout, rows, references, self.games.reference_weights, problem.semivalue, sets)
                 key = (position, order, len(rows))
                 blocks, seconds = self._single_blocks.get(key) or _plan_blocks(problem, layout, order)
                 if isinstance(blocks, list):  # planning again would take a good part of a small call

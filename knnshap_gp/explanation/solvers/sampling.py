@@ -27,7 +27,7 @@ from knnshap_gp.core.interactions import (
 from ...core.parallel import run_blocks
 from ..games.model_games import ActivePlayerFinder
 from ..games.worths import CoalitionBatch, Worths, check_finite
-from .problem import Problem, Solution
+from .problem import ExplanationProblem, Solution
 from ...kernels.kernels import Unsupported
 
 
@@ -60,10 +60,8 @@ class _Task:
         """Evaluate coalitions of shape (references, ..., players), keeping their leading axes."""
         references = np.arange(block.references.start, block.references.stop)
         flat = coalitions.reshape(len(references), int(np.prod(coalitions.shape[1:-1])), len(players))
-        batch = CoalitionBatch(np.full(len(references), block.row), references, players, flat)
-        return check_finite(self.worths.evaluate(batch, with_latents=self.with_latents)).reshape(
-            *coalitions.shape[:-1], -1
-        )
+        batch = CoalitionBatch(np.full(len(references), block.row), references, players, flat, self.with_latents)
+        return check_finite(self.worths(batch)).reshape(*coalitions.shape[:-1], -1)
 
     def _sample_permutations(self, block: _Block, players: Ints, ranks: Ints) -> Floats:
         ranks = np.stack([ranks, len(players) - 1 - ranks], axis=2)
@@ -121,7 +119,7 @@ _MIN_DEGREES_OF_FREEDOM = 96
 class _RowAccumulator:
     """The variances and covariances of the first-order estimates, from one explained row's samples."""
 
-    def __init__(self, problem: Problem, sample_count: int, column_count: int, control_count: int) -> None:
+    def __init__(self, problem: ExplanationProblem, sample_count: int, column_count: int, control_count: int) -> None:
         self._problem = problem
         self._sample_count = sample_count
         self._control_count = control_count
@@ -164,18 +162,21 @@ class _RowAccumulator:
 
 
 class SamplingSolver:
-    """Sampled values. `solve_controls` returns the exact values of the model's margins, or None."""
+    """Sampled values. `solve_controls` returns the margins' exact values within the given seconds, or None."""
 
     name = "sampling"
 
     def __init__(
-        self, permutation_count: int, seed: int, solve_controls: Callable[[Problem], Solution | None] | None = None
+        self,
+        permutation_count: int,
+        seed: int,
+        solve_controls: Callable[[ExplanationProblem, float], Solution | None] | None = None,
     ) -> None:
         self._pair_count = (permutation_count + 1) // 2
         self._seed = seed
         self._solve_controls = solve_controls
 
-    def _count_samples(self, problem: Problem) -> int:
+    def _count_samples(self, problem: ExplanationProblem) -> int:
         """Return the number of antithetic pairs per background row."""
         weights = problem.game.reference_weights
         reference_count = np.sum(weights**2) ** 2 / np.sum(weights**4)
@@ -184,10 +185,10 @@ class SamplingSolver:
         return max(self._pair_count, min_count, 1 + round(_MIN_DEGREES_OF_FREEDOM / reference_count))
 
     @staticmethod
-    def _count_coalitions(problem: Problem, player_count: int) -> int:
+    def _count_coalitions(problem: ExplanationProblem, player_count: int) -> int:
         return 2 * (count_player_sets(player_count, problem.max_order) + 1 + player_count * (problem.max_order > 1))
 
-    def estimate_cost(self, problem: Problem) -> float:
+    def estimate_cost(self, problem: ExplanationProblem) -> float:
         player_count = problem.game.typical_player_count
         coalition_count = self._count_samples(problem) * self._count_coalitions(problem, player_count)
         return (
@@ -196,10 +197,10 @@ class SamplingSolver:
             * len(problem.rows)
         )
 
-    def supports(self, problem: Problem) -> Unsupported | None:
+    def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         return None
 
-    def _plan_blocks(self, problem: Problem) -> LazyBlocks[_Block]:
+    def _plan_blocks(self, problem: ExplanationProblem) -> LazyBlocks[_Block]:
         player_count = problem.game.typical_player_count
         coalition_count = self._count_coalitions(problem, player_count)
         sample_count = self._count_samples(problem)
@@ -209,10 +210,11 @@ class SamplingSolver:
         references = split_range(problem.reference_count, 1 if has_null_players else capacity / sample_count)
         return create_grid(_Block, range(len(problem.rows)), references, split_range(sample_count, capacity))
 
-    def solve(self, problem: Problem) -> Solution:
+    def solve(self, problem: ExplanationProblem) -> Solution:
         game = problem.game
         output_count = len(game.baseline)
-        controls = self._solve_controls(problem) if self._solve_controls and problem.max_order == 1 else None
+        seconds = self.estimate_cost(problem)
+        controls = self._solve_controls(problem, seconds) if self._solve_controls and problem.max_order == 1 else None
         control_count = 0 if controls is None else controls.predictions.shape[1]
         solution = Solution.create_zeros(problem, output_count + control_count)
         stderr = np.zeros((len(problem.rows), problem.player_count, output_count))
@@ -241,8 +243,6 @@ class SamplingSolver:
         find_players = game.create_player_finder(problem.rows)
         task = _Task(worths, find_players, weights, problem.index, problem.max_order, self._seed, control_count > 0)
         blocks = self._plan_blocks(problem)
-        run_blocks(
-            task, blocks, collect, seconds=self.estimate_cost(problem), n_jobs=problem.n_jobs, progress=problem.progress
-        )
+        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
         orders = [values[..., :output_count] for values in solution.orders]
         return Solution(orders, solution.predictions[:, :output_count], stderr)

@@ -22,13 +22,14 @@ from ...core.jit import jit
 from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, to_tiles
-from .problem import Problem, Solution
-from .products import Products, ProductSum
+from .problem import ExplanationProblem, Solution
+from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.posterior import PointPairs
 from ...kernels.statistics import ColumnSum, Statistic
 from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds
 from ...products.quadrature import GameBatch
+from ...products.sums import ProductSum
 
 
 @jit
@@ -138,33 +139,29 @@ def _count_nonzero(matrix: Matrix) -> int:
     return int(np.count_nonzero(matrix) if isinstance(matrix, np.ndarray) else matrix.nnz)
 
 
-class SparseSolver:
+class SparseSolver(ProductSolver):
     """Exact values by quadrature over the non-null players of each pair of rows."""
 
     name = "sparse quadrature"
 
-    def __init__(self, products: Products) -> None:
-        self._products = products
-
     @cached_property
     def _active_count(self) -> int | None:
         """The typical number of columns in a pair, or None if the game has no background rows."""
-        game = self._products.game
-        references = [game.get_references(column_map) for column_map in game.column_players]
+        references = [self.games.get_references(column_map) for column_map in self.games.column_players]
         counts = [2 * _count_nonzero(matrix) // matrix.shape[0] + 1 for matrix in references if matrix is not None]
         return max(counts, default=None)
 
     @cached_property
     def _sparse_sums(self) -> list[tuple[_SparseSum, sparse.csr_array]]:
-        game = self._products.game
         return [
-            (_SparseSum(item), sparse.csr_array(game.get_references(item.column_map))) for item in self._products.sums
+            (_SparseSum(item), sparse.csr_array(self.games.get_references(item.column_map)))
+            for item in self.games.form.sums
         ]
 
-    def _estimate_pair_seconds(self, problem: Problem, active_count: int) -> float:
+    def _estimate_pair_seconds(self, problem: ExplanationProblem, active_count: int) -> float:
         seconds = 0.0
         player_count = min(active_count, problem.player_count)
-        for shape in self._products.shapes:
+        for shape in self.games.shapes:
             set_counts = [0, *(comb(player_count, order) for order in problem.orders[1:])]
             games = sum(
                 estimate_game_seconds(shape.terms, problem.semivalue, player_count, count) for count in set_counts
@@ -173,32 +170,32 @@ class SparseSolver:
             seconds += SPARSE_PAIR_SECONDS + shape.point_count * (games + columns)
         return seconds
 
-    def estimate_cost(self, problem: Problem) -> float:
-        column_count = max((shape.terms.column_count for shape in self._products.shapes), default=0)
+    def estimate_cost(self, problem: ExplanationProblem) -> float:
+        column_count = max((shape.terms.column_count for shape in self.games.shapes), default=0)
         if self._active_count is None or self._active_count >= column_count / 2:
             return np.inf
         return self._estimate_pair_seconds(problem, self._active_count) * len(problem.rows) * problem.reference_count
 
-    def supports(self, problem: Problem) -> Unsupported | None:
-        if self._products.obstacle:
-            return self._products.obstacle
+    def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
+        if reason := super().find_unsupported_reason(problem):
+            return reason
         if self._active_count is None:
             return Unsupported("the product-kernel game has no null players")
-        for item in self._products.sums:
+        for item in self.games.form.sums:
             is_categorical = any(distance.statistic is Statistic.MISMATCH for distance in item.terms.distances)
             if is_categorical or isinstance(item.points, PointPairs):
                 return Unsupported("the columns of a variance or a categorical kernel can't be compressed")
         return None
 
-    def solve(self, problem: Problem) -> Solution:
-        solution = self._products.solve_affine_part(problem)
+    def solve(self, problem: ExplanationProblem) -> Solution:
+        solution = self.solve_affine_part(problem)
         pair_seconds = self._estimate_pair_seconds(problem, self._active_count or 1) / max(len(self._sparse_sums), 1)
         for sparse_sum, references in self._sparse_sums:
             outputs = sparse_sum.product_sum.outputs
 
             def add_results(block: tuple[int, slice], results: list[_PairValues], outputs: Ints = outputs) -> None:
                 row, positions = block
-                for weight, result in zip(problem.game.reference_weights[positions], results, strict=True):
+                for weight, result in zip(self.games.reference_weights[positions], results, strict=True):
                     for values, sets, pair_values in zip(
                         solution.orders, result.positions, result.orders, strict=False
                     ):
