@@ -20,6 +20,7 @@ from knnshap_gp.core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Semiva
 from knnshap_gp.neighbors.metrics import create_distance_computer
 from knnshap_gp.neighbors.search import FullScan
 from knnshap_gp.valuation.games.interface import GameParameters, ValuationGame, ValueChunk
+from knnshap_gp.valuation.moments import WeightedMoments, round_up_to_power_of_two
 
 type Utility = Callable[[Case, list[int], float, Floats], float]
 
@@ -150,3 +151,21 @@ def check_game(
     """Assert that the game's values equal the enumeration of `utility`. `options` go to `run_game`."""
     actual = run_game(create_game, case, **options).values.mean(axis=0)
     np.testing.assert_allclose(actual, enumerate_game(utility, case), atol=1e-12, rtol=0, err_msg=repr(case))
+
+
+def compute_moments(values: Floats, weights: Floats) -> WeightedMoments:
+    """Return the moments of `values`, of shape (test rows, players)."""
+    weight_scale = round_up_to_power_of_two(weights.max())
+    value_scale = round_up_to_power_of_two(np.abs(values).max())
+    weights = weights / weight_scale
+    weighted = values / value_scale * weights[:, None]
+    return WeightedMoments(
+        weighted_sum=weighted.sum(axis=0),
+        squared_sum=(weighted**2).sum(axis=0),
+        cross_sum=weights @ weighted,
+        weight_sum=weights.sum(),
+        squared_weight_sum=float(weights @ weights),
+        count=int(np.count_nonzero(weights)),
+        weight_scale=weight_scale,
+        value_scale=value_scale,
+    )

@@ -26,7 +26,7 @@ from sklearn.utils import _safe_indexing
 
 from .arrays import AnyArray, Floats, Ints, Matrix, NativeTable, PandasIndex, RowLike, TableLike
 
-# %% ../../nbs/core/06_tables.ipynb #628ef520
+# %% ../../nbs/core/06_tables.ipynb #aafcfab7
 _Number = Real | Decimal | np.bool_
 MAX_DENSE_CELLS = 250_000_000
 MAX_ABSOLUTE_VALUE = 1e150  # squares, summed over millions of columns, stay finite
@@ -42,7 +42,7 @@ def to_python_scalar(value: object) -> Any:
     """Convert a NumPy scalar to a Python one, except a date or duration, which might become an int."""
     return value.item() if isinstance(value, np.generic) and value.dtype.kind not in "mM" else value
 
-
+# %% ../../nbs/core/06_tables.ipynb #2b4aacdb
 def is_tensor(values: object) -> bool:
     """Return whether `values` is a torch tensor. The type is asked, since pandas makes attributes of column names."""
     return hasattr(type(values), "requires_grad")
@@ -75,7 +75,7 @@ def _decode_columns(values: NativeTable) -> NativeTable:
             return frame.with_columns(_decode_column(frame[name]) for name in names).to_native() if names else native
     return native
 
-
+# %% ../../nbs/core/06_tables.ipynb #560be97d
 def to_array(values: NativeTable) -> AnyArray:
     """Convert an array-like to NumPy, keeping masked cells missing and mixed cells unchanged."""
     if type(values) is np.ndarray and values.dtype.kind not in "US":
@@ -126,7 +126,7 @@ def _stack_vectors(cells: AnyArray, name: str) -> AnyArray:
             )
     return np.stack(vectors)
 
-# %% ../../nbs/core/06_tables.ipynb #19bcf347
+# %% ../../nbs/core/06_tables.ipynb #6c1b624a
 @dataclass(frozen=True)
 class Table:
     """Rows in the user's container and dtypes, with the names that errors and results use."""
@@ -213,7 +213,7 @@ class Table:
         if invalid:
             _, row = min(invalid)
             raise ValueError(
-                f"{self.name} must be numeric, but {self._describe_cell(row, column)} holds {cells[row]!r}. "
+                f"{self.name} must be numeric, but {_describe_cell(self, row, column)} holds {cells[row]!r}. "
                 "Convert text to numbers, or encode it in a Pipeline."
             )
         return np.array([np.nan if is_missing(cell) else float(cell) for cell in cells])
@@ -243,34 +243,36 @@ class Table:
             stored = matrix.ravel()
         # One pass validates nearly all data. Unlike `@`, einsum neither warns nor starts BLAS threads.
         if not np.einsum("i,i", stored, stored) <= MAX_ABSOLUTE_VALUE**2:
-            self._check_values(matrix, stored, allow_nan)
+            _check_values(self, matrix, stored, allow_nan)
         return matrix
 
-    def _describe_cell(self, row: int, column: int) -> str:
-        description = f"row {to_python_scalar(self.row_names[row])!r}"
-        if self.columns is None and self.column_count == 1:
-            return description
-        return f"column {(column if self.columns is None else self.columns[column])!r}, {description}"
+# %% ../../nbs/core/06_tables.ipynb #03a19887
+def _describe_cell(table: Table, row: int, column: int) -> str:
+    description = f"row {to_python_scalar(table.row_names[row])!r}"
+    if table.columns is None and table.column_count == 1:
+        return description
+    return f"column {(column if table.columns is None else table.columns[column])!r}, {description}"
 
-    def _check_values(self, matrix: Matrix, stored: Floats, allow_nan: bool) -> None:
-        is_invalid = np.abs(stored) > MAX_ABSOLUTE_VALUE if allow_nan else ~(np.abs(stored) <= MAX_ABSOLUTE_VALUE)
-        if not is_invalid.any():
-            return
-        position = int(is_invalid.argmax())
-        if isinstance(matrix, np.ndarray):
-            row, column = divmod(position, matrix.shape[1])
-        else:
-            row, column = (int(axis[position]) for axis in matrix.tocoo().coords)
-        value = stored[position]
-        has_embeddings = matrix.shape[1] != self.column_count
-        cell = (Table(matrix, self.name, None, self.index) if has_embeddings else self)._describe_cell(row, column)
-        if np.isnan(value):
-            raise ValueError(f"{self.name} has a missing value (NaN) in {cell}. Impute it or drop the row.")
-        if np.isinf(value):
-            raise ValueError(f"{self.name} has an infinite value in {cell}.")
-        raise ValueError(
-            f"{self.name} has {value:.3g} in {cell}: above {MAX_ABSOLUTE_VALUE:g}, distances overflow. Rescale it."
-        )
+
+def _check_values(table: Table, matrix: Matrix, stored: Floats, allow_nan: bool) -> None:
+    is_invalid = np.abs(stored) > MAX_ABSOLUTE_VALUE if allow_nan else ~(np.abs(stored) <= MAX_ABSOLUTE_VALUE)
+    if not is_invalid.any():
+        return
+    position = int(is_invalid.argmax())
+    if isinstance(matrix, np.ndarray):
+        row, column = divmod(position, matrix.shape[1])
+    else:
+        row, column = (int(axis[position]) for axis in matrix.tocoo().coords)
+    value = stored[position]
+    has_embeddings = matrix.shape[1] != table.column_count
+    cell = _describe_cell(Table(matrix, table.name, None, table.index) if has_embeddings else table, row, column)
+    if np.isnan(value):
+        raise ValueError(f"{table.name} has a missing value (NaN) in {cell}. Impute it or drop the row.")
+    if np.isinf(value):
+        raise ValueError(f"{table.name} has an infinite value in {cell}.")
+    raise ValueError(
+        f"{table.name} has {value:.3g} in {cell}: above {MAX_ABSOLUTE_VALUE:g}, distances overflow. Rescale it."
+    )
 
 # %% ../../nbs/core/06_tables.ipynb #4dbe7335
 def _has_stored_index(X: NativeTable) -> bool:

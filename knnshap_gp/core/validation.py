@@ -30,10 +30,10 @@ def check_option(value: object, name: str, options: Collection[object]) -> None:
         raise ValueError(f"{name} must be one of {list(options)}, got {value!r}.")
 
 
-def check_result_size(value_count: int, advice: str) -> None:
-    """Raise a ValueError that ends with `advice` if `value_count` exceeds `MAX_RESULT_VALUES`."""
+def check_result_size(value_count: int, hint: str) -> None:
+    """Raise a ValueError that ends with `hint` if `value_count` exceeds `MAX_RESULT_VALUES`."""
     if value_count > MAX_RESULT_VALUES:
-        raise ValueError(f"The result would hold {value_count:,} values; the limit is {MAX_RESULT_VALUES:,}. {advice}")
+        raise ValueError(f"The result would hold {value_count:,} values; the limit is {MAX_RESULT_VALUES:,}. {hint}")
 
 
 def import_optional(module: str, package: str | None = None) -> ModuleType:

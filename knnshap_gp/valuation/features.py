@@ -56,15 +56,15 @@ FOLD_COUNT = 5
 class _UnreadableTargets:
     """A stand-in for `y` that raises when a step reads it."""
 
-    def _raise(self, *arguments: object, **keywords: object) -> NoReturn:
+    def _reject_access(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError("This step reads y.")
 
-    __array__ = _raise
-    __len__ = _raise
-    __iter__ = _raise
-    __getitem__ = _raise
-    __eq__ = _raise
-    __ne__ = _raise
+    __array__ = _reject_access
+    __len__ = _reject_access
+    __iter__ = _reject_access
+    __getitem__ = _reject_access
+    __eq__ = _reject_access
+    __ne__ = _reject_access
 
 
 def assign_folds(strata: AnyArray, group_codes: Ints | None, seed: int) -> Ints:

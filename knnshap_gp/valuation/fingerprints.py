@@ -26,7 +26,7 @@ from ..core.tables import Table, is_missing, to_array
 from ..neighbors.euclidean import get_row_sample
 from ..neighbors.metrics import get_metric
 from .games.selection import Setting, ValuationPlan
-from .options import OPTIONS, ValuationOptions, read_options
+from .options import OPTIONS, ValuationOptions
 from .problem import ValuationProblem
 from .result import RunRecord
 from .row_sketch import RowSketch, create_sketch

@@ -6,38 +6,31 @@
 __all__ = ['permutation_shapley']
 
 # %% ../../../nbs/valuation/evaluation/02_permutation.ipynb #f54a0be0
-from dataclasses import replace
-
 import numpy as np
 
 from ...core.arrays import Floats, RandomState
 from ...core.blocks import split_range
 from ...core.enumeration import Game, evaluate_game
 from ...core.validation import check_integer, check_result_size
-from knnshap_gp.valuation.moments import (
-    MIN_PERMUTATIONS,
-    PRIOR_CONTRIBUTIONS,
-    WeightedMoments,
-    compute_moments,
-    count_effective_contributions,
-    pool_variances,
-)
+from .. import moments
 from ..result import RunRecord, ValuationResult, create_result
 
-# %% ../../../nbs/valuation/evaluation/02_permutation.ipynb #7b197748
-def _summarize_gains(gains: Floats) -> WeightedMoments:
-    """Return the moments of the mean of `gains`, of shape (permutations, players), with its sampling variance."""
-    moments = compute_moments(gains, np.ones(len(gains)))
-    deviations = (gains - np.median(gains, axis=0)) / moments.value_scale
+# %% ../../../nbs/valuation/evaluation/02_permutation.ipynb #5b99c0dc
+def _summarize_gains(gains: Floats) -> moments.WeightedMoments:
+    """Return the mean of `gains`, of shape (permutations, players), as one sample with its sampling variance."""
+    scale = moments.round_up_to_power_of_two(np.abs(gains).max())
+    deviations = (gains - np.median(gains, axis=0)) / scale
     squares = (deviations**2).sum(axis=0)
     fourth_powers = (deviations**4).sum(axis=0)
-    is_rare = count_effective_contributions(squares, fourth_powers) < PRIOR_CONTRIBUTIONS
+    is_rare = moments.count_effective_contributions(squares, fourth_powers) < moments.PRIOR_CONTRIBUTIONS
     pools = np.where(is_rare, 0, 1 + np.arange(len(squares)))
-    variances = pool_variances(deviations.var(axis=0, ddof=1), squares, fourth_powers, pools)
-    # With a count of 1, the standard error comes from `variance_sum` alone.
-    return replace(moments, count=1, variance_sum=variances * moments.squared_weight_sum)
+    variances = moments.pool_variances(deviations.var(axis=0, ddof=1), squares, fourth_powers, pools)
+    mean = (gains / scale).mean(axis=0)
+    return moments.WeightedMoments(
+        weighted_sum=mean, squared_sum=mean**2, cross_sum=mean, variance_sum=variances / len(gains), value_scale=scale
+    )
 
-
+# %% ../../../nbs/valuation/evaluation/02_permutation.ipynb #a8edca31
 def permutation_shapley(
     game: Game, n_players: int, *, n_permutations: int, random_state: RandomState = None
 ) -> ValuationResult:
@@ -75,7 +68,7 @@ def permutation_shapley(
     array([1., 2.])
     """
     player_count = check_integer(n_players, "n_players")
-    permutation_count = max(check_integer(n_permutations, "n_permutations"), MIN_PERMUTATIONS)
+    permutation_count = max(check_integer(n_permutations, "n_permutations"), moments.MIN_PERMUTATIONS)
     check_result_size(permutation_count * player_count, "Every contribution is stored: lower n_permutations.")
     rng = np.random.default_rng(random_state)
     sizes = np.arange(player_count + 1)[:, None]
@@ -88,7 +81,7 @@ def permutation_shapley(
             raise ValueError(f"permutation_shapley requires a game with one output, got {utilities.shape[1]}.")
         return np.diff(utilities)[positions]
 
-    moments = _summarize_gains(np.array([sample_gains() for _ in range(permutation_count)]))
+    gains = np.array([sample_gains() for _ in range(permutation_count)])
     test_rows = getattr(game, "_test_rows", None)  # of a KNNClassifierUtility
     record = RunRecord(unmergeable_reason="sampled values: ask for more permutations instead", test_rows=test_rows)
-    return create_result(moments, np.arange(player_count), record)
+    return create_result(_summarize_gains(gains), np.arange(player_count), record)
