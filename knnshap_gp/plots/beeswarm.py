@@ -10,63 +10,35 @@ from collections.abc import Sequence
 
 import numpy as np
 lazy from matplotlib.axes import Axes
-lazy from matplotlib.cm import ScalarMappable
-lazy from matplotlib.colors import Normalize
 
-from ..core.arrays import AnyArray, Floats, Ints, TableLike
+from ..core.arrays import Floats, Ints, TableLike
 from .explanations import Explanations, get_value_name, select_output
-from knnshap_gp.plots.feature_values import (
-    convert_to_numbers,
-    create_color_norm,
-    encode_categories,
-    get_feature_colormap,
-    read_feature_values,
-)
+from .feature_values import FeatureValues, create_color_scale, read_feature_values
 from .labels import TextStyle
-from .selection import get_display_names, select_top
-from knnshap_gp.plots.style import (
-    NEUTRAL_COLOR,
-    TEXT_COLOR,
-    add_colorbar,
-    create_row_axes,
-    draw_zero_line,
-    finish_plot,
-)
+from .selection import get_display_names, select_rows
+from .style import NEUTRAL_COLOR, Canvas
 from .swarm import compute_swarm_offsets, draw_markers, subsample_markers
 
 # %% ../../nbs/plots/07_beeswarm.ipynb #b51b89ce
-def _label_categories(ax: Axes, y: int, values: Floats, cells: AnyArray, span: float, text_style: TextStyle) -> None:
+def _label_categories(canvas: Canvas, y: int, values: Floats, feature: FeatureValues, span: float) -> None:
     """Write each category at its median, the most frequent first, skipping those that would overlap."""
-    names, codes = encode_categories(cells, 8)
+    names, codes = feature.encode_categories(8)
+    box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.6}
     occupied: list[tuple[float, float]] = []
     for code in np.argsort(-np.bincount(codes), kind="stable"):
         x = float(np.median(values[codes == code]))
-        text = text_style.format_short_name(names[code])
+        text = canvas.text_style.format_short_name(names[code])
         half_width = (0.009 * len(text) + 0.01) * span
         if all(x + half_width < left or right < x - half_width for left, right in occupied):
             occupied.append((x - half_width, x + half_width))
-            box = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.6}
-            ax.text(
-                x,
-                y - 0.28,
-                text,
-                ha="center",
-                va="center",
-                fontsize="x-small",
-                color=TEXT_COLOR,
-                bbox=box,
-                **text_style.properties,
-            )
+            canvas.draw_text(text, x, y - 0.28, fontsize="x-small", bbox=box)
 
 
-def _draw_swarm(ax: Axes, y: int, values: Floats, cells: AnyArray, span: float, text_style: TextStyle) -> None:
-    drawn = subsample_markers(values)
-    values = values[drawn]
-    numbers = convert_to_numbers(cells[drawn])
-    if numbers is None:
-        _label_categories(ax, y, values, cells[drawn], span, text_style)
-    colors = NEUTRAL_COLOR if numbers is None else get_feature_colormap()(create_color_norm(numbers)(numbers))
-    draw_markers(ax, values, y + compute_swarm_offsets(values, span), colors, len(drawn))
+def _draw_swarm(canvas: Canvas, y: int, values: Floats, feature: FeatureValues, span: float) -> None:
+    if feature.numbers is None:
+        _label_categories(canvas, y, values, feature, span)
+    colors = NEUTRAL_COLOR if feature.numbers is None else create_color_scale(feature.numbers).to_rgba(feature.numbers)
+    draw_markers(canvas.ax, values, y + compute_swarm_offsets(values, span), colors, len(values))
 
 
 def _get_largest_values(values: Floats, features: Ints) -> Floats:
@@ -140,24 +112,23 @@ def beeswarm_plot(
     if X is not None and data is not None:
         raise ValueError("X and data are two names for the explained rows: pass only one.")
     text_style = TextStyle(abbreviate, mathtext)
-    batch, output_label = select_output(explanations, output, text_style)
+    batch = select_output(explanations, output)
     names = get_display_names(batch.feature_names, feature_names)
-    shown, remainder = select_top(np.abs(batch.values).mean(axis=0), max_display)
-    labels = [text_style.format_name(names[feature]) for feature in shown]
-    swarms = list(batch.values[:, shown].T)
-    columns = read_feature_values(batch, shown.tolist(), data if X is None else X)
-    if len(remainder):
-        labels.append(f"largest of {len(remainder):,} other features")
-        swarms.append(_get_largest_values(batch.values, remainder))
-        columns.append(np.full(len(batch), np.nan))
+    rows = select_rows(np.abs(batch.values).mean(axis=0), max_display)
+    swarms = [_get_largest_values(batch.values, row) for row in rows]
+    columns = read_feature_values(batch, [row[0] for row in rows], data if X is None else X)
+    if len(rows[-1]) > 1:
+        columns[-1] = np.full(len(batch), np.nan)
 
-    ax = create_row_axes(ax, labels, text_style, extra_height=0.2)
+    labels = text_style.format_rows(names, rows, "largest of {:,} other features")
+    canvas = Canvas.for_rows(ax, text_style, labels, padding=0.2)
     span = float(np.ptp(swarms))
     for y, (values, cells) in enumerate(zip(swarms, columns, strict=True)):
-        _draw_swarm(ax, y, values, cells, span, text_style)
-    draw_zero_line(ax)
-    ax.set_xlabel(f"{get_value_name(batch)} for {output_label}", **text_style.properties)
-    colorbar = add_colorbar(ax, ScalarMappable(Normalize(0, 1), get_feature_colormap()), "feature value", text_style)
-    colorbar.set_ticks([0, 1], labels=["low", "high"])
+        drawn = subsample_markers(values)
+        _draw_swarm(canvas, y, values[drawn], FeatureValues(cells[drawn]), span)
+    canvas.draw_zero_line()
+    color_scale = create_color_scale(np.zeros(1))
+    colorbar = canvas.add_colorbar(color_scale, "feature value")
+    colorbar.set_ticks(color_scale.get_clim(), labels=["low", "high"])
     colorbar.ax.yaxis.labelpad = -14
-    return finish_plot(ax, show)
+    return canvas.finish_plot(show, f"{get_value_name(batch)} for {text_style.format_text(batch.output_label)}")

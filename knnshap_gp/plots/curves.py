@@ -8,10 +8,11 @@ __all__ = ['plot_removal_curve', 'plot_detection_curve']
 # %% ../../nbs/plots/12_curves.ipynb #36335a52
 lazy from matplotlib.axes import Axes
 
-from .style import NEGATIVE_COLOR, NEUTRAL_COLOR, POSITIVE_COLOR, TEXT_COLOR, create_axes, finish_plot
+from .labels import TextStyle
+from .style import NEGATIVE_COLOR, NEUTRAL_COLOR, POSITIVE_COLOR, TEXT_COLOR, Canvas
 from ..valuation.evaluation.curves import DetectionCurve, RemovalCurve
 
-# %% ../../nbs/plots/12_curves.ipynb #cb934adc
+# %% ../../nbs/plots/12_curves.ipynb #3f6d938f
 def plot_removal_curve(curve: RemovalCurve, *, ax: Axes | None = None, show: bool = False) -> Axes:
     """Draw the test score as the lowest, random or the highest training rows are removed.
 
@@ -40,18 +41,18 @@ def plot_removal_curve(curve: RemovalCurve, *, ax: Axes | None = None, show: boo
     >>> [line.get_label() for line in ks.plot_removal_curve(curve).lines]
     ['lowest first', 'at random', 'highest first']
     """
-    ax = create_axes(ax, 3.6)
+    canvas = Canvas(ax, TextStyle(), 3.6)
+    ax = canvas.ax
     for scores, label, line_format, color in [
         (curve.lowest, "lowest first", "o-", NEGATIVE_COLOR),
         (curve.random, "at random", ".--", NEUTRAL_COLOR),
         (curve.highest, "highest first", "s-", POSITIVE_COLOR),
     ]:
         ax.plot(100 * curve.fractions, scores, line_format, color=color, label=label, markersize=4)
-    ax.set(xlabel="training rows removed (%)", ylabel="test score")
     ax.legend(frameon=False)
-    return finish_plot(ax, show)
+    return canvas.finish_plot(show, "training rows removed (%)", "test score")
 
-
+# %% ../../nbs/plots/12_curves.ipynb #12c13f5e
 def plot_detection_curve(curve: DetectionCurve, *, ax: Axes | None = None, show: bool = False) -> Axes:
     """Draw the share of the wrong labels that is found as rows are inspected from the lowest value up.
 
@@ -80,10 +81,10 @@ def plot_detection_curve(curve: DetectionCurve, *, ax: Axes | None = None, show:
     >>> ks.plot_detection_curve(curve).get_legend().get_title().get_text()
     'AUROC 1.0000'
     """
-    ax = create_axes(ax, 3.6)
+    canvas = Canvas(ax, TextStyle(), 3.6)
+    ax = canvas.ax
     ax.plot(100 * curve.inspected, 100 * curve.found, color=NEGATIVE_COLOR, linewidth=2, label="lowest first")
     ax.plot([0, 100 * curve.wrong_share, 100], [0, 100, 100], ":", color=TEXT_COLOR, linewidth=1, label="best possible")
     ax.plot([0, 100], [0, 100], "--", color=NEUTRAL_COLOR, linewidth=1, label="at random")
-    ax.set(xlabel="training rows inspected (%)", ylabel="wrong labels found (%)")
     ax.legend(frameon=False, loc="lower right", title=f"AUROC {curve.auroc:.4f}")
-    return finish_plot(ax, show)
+    return canvas.finish_plot(show, "training rows inspected (%)", "wrong labels found (%)")

@@ -13,48 +13,26 @@ lazy from matplotlib.axes import Axes
 lazy from matplotlib.collections import PathCollection
 lazy from matplotlib.colors import ListedColormap
 
-from ..core.arrays import AnyArray, Floats
+from ..core.arrays import Floats
 from ..core.names import find_position
 from .explanations import Explanations, compute_error_bars, get_value_name, select_output
-from knnshap_gp.plots.feature_values import (
-    convert_to_numbers,
-    create_color_norm,
-    encode_categories,
-    get_feature_colormap,
-    read_feature_values,
-    set_integer_ticks,
-)
+from .feature_values import FeatureValues, create_color_scale, read_feature_values
 from .interactions import compute_pair_matrix
 from .labels import TextStyle
 from .selection import get_display_names
-from knnshap_gp.plots.style import (
-    NEGATIVE_COLOR,
-    NEUTRAL_COLOR,
-    SERIES_COLORS,
-    TEXT_COLOR,
-    add_colorbar,
-    create_axes,
-    draw_zero_line,
-    finish_plot,
-)
+from .style import NEGATIVE_COLOR, NEUTRAL_COLOR, SERIES_COLORS, TEXT_COLOR, Canvas, set_integer_ticks
 from .swarm import compute_swarm_offsets, draw_markers, subsample_markers
 
 # %% ../../nbs/plots/10_dependence.ipynb #c0298c9b
-def _lay_out_categories(ax: Axes, cells: AnyArray, values: Floats, max_display: int, text_style: TextStyle) -> Floats:
+def _lay_out_categories(canvas: Canvas, feature: FeatureValues, values: Floats, max_display: int) -> Floats:
     """Label the x axis with the categories, and return each marker's x coordinate in its category's swarm."""
-    names, codes = encode_categories(cells, max_display)
+    names, codes = feature.encode_categories(max_display)
     x = codes.astype(np.float64)
     for code in range(len(names)):
         x[codes == code] += compute_swarm_offsets(values[codes == code], float(np.ptp(values)))
-    is_crowded = len(names) > 5
-    labels = [text_style.format_short_name(name) for name in names]
-    ax.set_xticks(
-        range(len(names)),
-        labels,
-        rotation=35 * is_crowded,
-        ha="right" if is_crowded else "center",
-        **text_style.properties,
-    )
+    labels = [canvas.text_style.format_short_name(name) for name in names]
+    rotation, alignment = (35, "right") if len(names) > 5 else (0, "center")
+    canvas.ax.set_xticks(range(len(names)), labels, rotation=rotation, ha=alignment, **canvas.text_style.properties)
     return x
 
 
@@ -62,19 +40,17 @@ def _mark_missing_values(ax: Axes, values: Floats) -> None:
     ax.plot(np.zeros(len(values)), values, "_", color=TEXT_COLOR, transform=ax.get_yaxis_transform(), clip_on=False)
 
 
-def _color_markers(ax: Axes, markers: PathCollection, cells: AnyArray, name: str, text_style: TextStyle) -> None:
-    """Color `markers` by the feature with these `cells`, and add a color bar."""
-    numbers = convert_to_numbers(cells)
-    if numbers is not None:
-        markers.set(array=numbers, cmap=get_feature_colormap(), norm=create_color_norm(numbers))
-        set_integer_ticks(add_colorbar(ax, markers, text_style.format_name(name), text_style).long_axis, numbers)
+def _color_markers(canvas: Canvas, markers: PathCollection, feature: FeatureValues, label: str) -> None:
+    """Color `markers` by `feature`, and add a color bar with this `label`."""
+    if feature.numbers is not None:
+        color_scale = create_color_scale(feature.numbers)
+        markers.set(array=feature.numbers, cmap=color_scale.cmap, norm=color_scale.norm)
+        set_integer_ticks(canvas.add_colorbar(markers, label).long_axis, feature.numbers)
         return
-    names, codes = encode_categories(cells, len(SERIES_COLORS))
+    names, codes = feature.encode_categories(len(SERIES_COLORS))
     markers.set(array=codes, cmap=ListedColormap(SERIES_COLORS[: len(names)]), clim=(-0.5, len(names) - 0.5))
-    colorbar = add_colorbar(ax, markers, text_style.format_name(name), text_style)
-    colorbar.set_ticks(
-        range(len(names)), labels=list(map(text_style.format_short_name, names)), **text_style.properties
-    )
+    labels = [canvas.text_style.format_short_name(name) for name in names]
+    canvas.add_colorbar(markers, label).set_ticks(range(len(names)), labels=labels, **canvas.text_style.properties)
 
 # %% ../../nbs/plots/10_dependence.ipynb #20f35b90
 def plot_dependence(
@@ -139,7 +115,7 @@ def plot_dependence(
     'petal length (cm)'
     """
     text_style = TextStyle(abbreviate, mathtext)
-    batch, output_label = select_output(explanations, output, text_style)
+    batch = select_output(explanations, output)
     names = get_display_names(batch.feature_names, feature_names)
 
     def find_feature(key: str | int, parameter: str) -> int:
@@ -151,34 +127,32 @@ def plot_dependence(
         color_position = int(np.abs(compute_pair_matrix(batch)[position]).argmax())
     drawn = subsample_markers(batch.values[:, position])
     values = batch.values[drawn, position]
-    cells = read_feature_values(batch, [position])[0][drawn]
-    x = convert_to_numbers(cells)
+    x_feature = FeatureValues(read_feature_values(batch, [position])[0][drawn])
+    x = x_feature.numbers
     if x is not None and np.isnan(x).all():
         raise ValueError(
             f"feature={feature!r} has no values to plot against: all are missing, or it is a group of columns."
         )
 
-    ax = create_axes(ax, 3.8)
-    captions = []
+    canvas = Canvas(ax, text_style, 3.8)
+    xlabel_lines = [text_style.format_name(names[position])]
     if x is None:
-        x = _lay_out_categories(ax, cells, values, max_display, text_style)
+        x = _lay_out_categories(canvas, x_feature, values, max_display)
     else:
-        set_integer_ticks(ax.xaxis, x)
-        ax.set_xmargin(max(0.05, 1 / (1 + len(np.unique(x)))))  # keeps a binary feature away from the edges
+        set_integer_ticks(canvas.ax.xaxis, x)
+        canvas.ax.set_xmargin(max(0.05, 1 / (1 + len(np.unique(x)))))  # keeps a binary feature away from the edges
     if np.isnan(x).any():
-        _mark_missing_values(ax, values[np.isnan(x)])
-        captions.append("ticks on the y axis: missing values")
-    markers = draw_markers(ax, x, values, NEGATIVE_COLOR, len(drawn))
+        _mark_missing_values(canvas.ax, values[np.isnan(x)])
+        xlabel_lines.append("ticks on the y axis: missing values")
+    markers = draw_markers(canvas.ax, x, values, NEGATIVE_COLOR, len(drawn))
     if color_position is not None:
-        _color_markers(
-            ax, markers, read_feature_values(batch, [color_position])[0][drawn], names[color_position], text_style
+        color_feature = FeatureValues(read_feature_values(batch, [color_position])[0][drawn])
+        _color_markers(canvas, markers, color_feature, text_style.format_name(names[color_position]))
+    half_widths, captions = compute_error_bars(batch, (drawn, position))
+    if half_widths.any():
+        canvas.ax.errorbar(
+            x, values, half_widths, fmt="none", color=NEUTRAL_COLOR, alpha=0.5, linewidth=0.7, zorder=0.95
         )
-    if error_bars := compute_error_bars(batch, (drawn, position)):
-        ax.errorbar(
-            x, values, error_bars.half_widths, fmt="none", color=NEUTRAL_COLOR, alpha=0.5, linewidth=0.7, zorder=0.95
-        )
-        captions.append(error_bars.caption)
-    draw_zero_line(ax, "y")
-    ax.set_xlabel("\n".join([text_style.format_name(names[position]), *captions]), **text_style.properties)
-    ax.set_ylabel(f"{get_value_name(batch)} for\n{output_label}", **text_style.properties)
-    return finish_plot(ax, show)
+    canvas.draw_zero_line("y")
+    ylabel = f"{get_value_name(batch)} for\n{text_style.format_text(batch.output_label)}"
+    return canvas.finish_plot(show, "\n".join(xlabel_lines + captions), ylabel)

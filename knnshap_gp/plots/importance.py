@@ -13,8 +13,8 @@ lazy from matplotlib.axes import Axes
 
 from .explanations import Explanations, get_value_name, select_output, to_batch
 from .labels import TextStyle, format_number
-from .selection import get_display_names, select_top
-from .style import SERIES_COLORS, add_legend, annotate_bar, create_row_axes, finish_plot
+from .selection import get_display_names, select_rows
+from .style import SERIES_COLORS, Canvas
 
 # %% ../../nbs/plots/08_importance.ipynb #48d7af3d
 def plot_importance(
@@ -70,10 +70,8 @@ def plot_importance(
     'petal length (cm)'
     """
     text_style = TextStyle(abbreviate, mathtext)
-    batch = to_batch(explanations)
+    batch = to_batch(explanations) if output is None else select_output(explanations, output)
     output_label = text_style.format_text(batch.output_label)
-    if output is not None:
-        batch, output_label = select_output(batch, output, text_style)
     names = get_display_names(batch.feature_names, feature_names)
     importance = np.abs(batch.values).mean(axis=0).reshape(len(names), -1)
     series_names = batch.output_names or []
@@ -81,24 +79,19 @@ def plot_importance(
         output_label += f"\nsummed over {len(series_names):,} outputs"
         importance = importance.sum(axis=1, keepdims=True)
         series_names = []
-    shown, remainder = select_top(importance.sum(axis=1), max_display)
-    labels = [text_style.format_name(names[feature]) for feature in shown]
-    widths = importance[shown]
-    if len(remainder):
-        labels.append(f"mean of {len(remainder):,} other features")
-        widths = np.vstack([widths, importance[remainder].mean(axis=0)])
+    rows = select_rows(importance.sum(axis=1), max_display)
+    widths = np.array([importance[row].mean(axis=0) for row in rows])
 
-    ax = create_row_axes(ax, labels, text_style)
+    canvas = Canvas.for_rows(ax, text_style, text_style.format_rows(names, rows, "mean of {:,} other features"))
     ends = widths.cumsum(axis=1)
     series = [
-        ax.barh(range(len(labels)), series_widths, 0.66, series_ends - series_widths, color=color)
+        canvas.ax.barh(range(len(rows)), series_widths, 0.66, series_ends - series_widths, color=color)
         for series_widths, series_ends, color in zip(widths.T, ends.T, SERIES_COLORS, strict=False)
     ]
     for y, total in enumerate(ends[:, -1]):
-        annotate_bar(ax, format_number(total), total, y)
+        canvas.annotate_bar(format_number(total), total, y)
     if series_names:
-        add_legend(ax, series, [text_style.format_name(name) for name in series_names], text_style)
-    ax.grid(visible=False)
-    ax.set_xlim(0, 1.12 * ends.max() or 1)
-    ax.set_xlabel(f"mean |{get_value_name(batch)}| for {output_label}", **text_style.properties)
-    return finish_plot(ax, show)
+        canvas.add_legend(series, [text_style.format_name(name) for name in series_names])
+    canvas.ax.grid(visible=False)
+    canvas.ax.set_xlim(0, 1.12 * ends.max() or 1)
+    return canvas.finish_plot(show, f"mean |{get_value_name(batch)}| for {output_label}")

@@ -19,17 +19,7 @@ from ..explanation.result import Explanation
 from .explanations import Explanations, select_output
 from .labels import TextStyle
 from .selection import get_display_names, select_top
-from knnshap_gp.plots.style import (
-    FIGURE_WIDTH,
-    NEGATIVE_COLOR,
-    POSITIVE_COLOR,
-    TEXT_COLOR,
-    add_colorbar,
-    create_axes,
-    create_colormap,
-    finish_plot,
-    set_row_labels,
-)
+from .style import FIGURE_WIDTH, NEGATIVE_COLOR, POSITIVE_COLOR, TEXT_COLOR, Canvas, get_colormap
 
 # %% ../../nbs/plots/09_interactions.ipynb #5fe326c6
 _MAX_ANNOTATED_SIZE = 12
@@ -44,7 +34,7 @@ def compute_pair_matrix(batch: Explanation) -> Floats:
     return matrix
 
 
-def _annotate_cells(ax: Axes, triangle: Floats, peak: float) -> None:
+def _annotate_cells(canvas: Canvas, triangle: Floats, peak: float) -> None:
     """Write each interaction in its cell, if the numbers fit."""
     size = len(triangle)
     decimal_count = int(max(0, 1 - np.floor(np.log10(peak))))
@@ -53,23 +43,17 @@ def _annotate_cells(ax: Axes, triangle: Floats, peak: float) -> None:
     for y, x in np.argwhere(np.tri(size)).tolist():
         text = f"{triangle[y, x]:z.{decimal_count}f}".replace("-", "−")
         color = "white" if abs(triangle[y, x]) > 0.7 * peak else TEXT_COLOR
-        ax.text(x, y, text, ha="center", va="center", fontsize="small" if size < 8 else "x-small", color=color)
+        canvas.draw_text(text, x, y, color, fontsize="small" if size < 8 else "x-small")
 
 
-def _label_features(ax: Axes, labels: list[str], label_inches: float, text_style: TextStyle) -> None:
+def _label_features(canvas: Canvas, labels: list[str], label_inches: float) -> None:
     """Label the rows and columns of the triangle, in a font that fits a cell."""
+    ax = canvas.ax
     size = len(labels) - 1
-    set_row_labels(ax, labels[1:], text_style)
-    is_crowded = size > _MAX_ANNOTATED_SIZE
-    ax.set_xticks(
-        range(size),
-        labels[:-1],
-        rotation=90 if is_crowded else 45,
-        ha="right",
-        va="center" if is_crowded else "top",
-        rotation_mode="anchor",
-        **text_style.properties,
-    )
+    canvas.set_row_labels(labels[1:])
+    rotation, alignment = (90, "center") if size > _MAX_ANNOTATED_SIZE else (45, "top")
+    placement = {"rotation": rotation, "rotation_mode": "anchor", "ha": "right", "va": alignment}
+    ax.set_xticks(range(size), labels[:-1], minor=False, **placement, **canvas.text_style.properties)
     cell_points = 72 * max(min(ax.bbox.size) / ax.figure.dpi - label_inches / 2, 1) / size
     default_points = FontProperties(size=rcParams["ytick.labelsize"]).get_size_in_points()
     ax.tick_params(bottom=False, labelsize=min(default_points, 0.75 * cell_points))
@@ -131,10 +115,10 @@ def plot_interactions(
     6
     """
     text_style = TextStyle(abbreviate, mathtext)
-    batch, output_label = select_output(explanations, output, text_style)
+    batch = select_output(explanations, output)
     names = get_display_names(batch.feature_names, feature_names)
     matrix = compute_pair_matrix(batch)
-    shown = select_top(np.abs(matrix).max(axis=0), max_display, has_remainder_row=False).shown
+    shown = select_top(np.abs(matrix).max(axis=0), max_display)
     size = len(shown) - 1
     labels = [text_style.format_name(names[feature], wrap=size <= _MAX_ANNOTATED_SIZE) for feature in shown]
     triangle = np.ma.masked_array(matrix[np.ix_(shown[1:], shown[:-1])], mask=~np.tri(size, dtype=bool))
@@ -143,13 +127,15 @@ def plot_interactions(
 
     label_inches = 0.075 * min(30, max(map(len, labels)))
     grid_inches = max(0.42 * min(size, _MAX_ANNOTATED_SIZE), 0.22 * size, 2)
-    ax = create_axes(ax, 0.7 + grid_inches + 0.8 * label_inches, max(FIGURE_WIDTH, 1.5 + grid_inches + label_inches))
-    colormap = create_colormap(*[NEGATIVE_COLOR] * is_signed, "#f4f4f4", POSITIVE_COLOR).with_extremes(bad="none")
+    width = max(FIGURE_WIDTH, 1.5 + grid_inches + label_inches)
+    canvas = Canvas(ax, text_style, 0.7 + grid_inches + 0.8 * label_inches, width)
+    colormap = get_colormap(*[NEGATIVE_COLOR] * is_signed, "#f4f4f4", POSITIVE_COLOR).with_extremes(bad="none")
     edges = np.arange(size + 1) - 0.5
-    mesh = ax.pcolormesh(
+    mesh = canvas.ax.pcolormesh(
         edges, edges, triangle, cmap=colormap, vmin=-peak * is_signed, vmax=peak, edgecolors="white", linewidth=0.5
     )
-    _annotate_cells(ax, triangle, peak)
-    _label_features(ax, labels, label_inches, text_style)
-    add_colorbar(ax, mesh, f"{'interaction' if is_signed else 'mean |interaction|'} for\n{output_label}", text_style)
-    return finish_plot(ax, show)
+    _annotate_cells(canvas, triangle, peak)
+    _label_features(canvas, labels, label_inches)
+    quantity = "interaction" if is_signed else "mean |interaction|"
+    canvas.add_colorbar(mesh, f"{quantity} for\n{text_style.format_text(batch.output_label)}")
+    return canvas.finish_plot(show)

@@ -7,7 +7,6 @@ __all__ = ['plot_label_issues']
 
 # %% ../../nbs/plots/13_label_issues.ipynb #a64d2df3
 from collections import Counter
-from functools import partial
 
 import numpy as np
 lazy from matplotlib.axes import Axes
@@ -15,10 +14,16 @@ lazy from matplotlib.ticker import MaxNLocator
 
 from ..curation.label_issues import LabelIssues
 from .labels import TextStyle
-from .selection import select_top
-from .style import NEUTRAL_COLOR, POSITIVE_COLOR, annotate_bar, create_row_axes, finish_plot
+from .selection import select_rows
+from .style import NEUTRAL_COLOR, POSITIVE_COLOR, Canvas
 
 # %% ../../nbs/plots/13_label_issues.ipynb #f833a38d
+def _format_pair(pair: tuple[object, ...], text_style: TextStyle) -> str:
+    given, suggested = pair
+    suggestion = "(no suggestion)" if suggested == given else text_style.format_name(suggested, wrap=False)
+    return f"{text_style.format_name(given, wrap=False)} → {suggestion}"
+
+
 def plot_label_issues(
     issues: LabelIssues,
     *,
@@ -74,26 +79,17 @@ def plot_label_issues(
     label_counts = Counter(issues.given_label)
     pairs = list(pair_counts)
     counts = np.array([*pair_counts.values()] or [0])  # a selection needs one item
-    shown, remainder = select_top(counts, max_display)
-    shown_pairs = [pairs[index] for index in shown[: len(pairs)]]
+    rows = select_rows(counts, max_display)[: len(pairs)]
+    widths = [counts[row].sum() for row in rows]
 
-    format_label = partial(text_style.format_name, wrap=False)
-    tick_labels = [
-        f"{format_label(given)} → {'(no suggestion)' if suggested == given else format_label(suggested)}"
-        for given, suggested in shown_pairs
-    ]
-    if len(remainder):
-        tick_labels.append(f"{len(remainder):,} other pairs")
-    ax = create_row_axes(ax, tick_labels, text_style)
-    for position, (given, suggested) in enumerate(shown_pairs):
-        count = pair_counts[given, suggested]
-        ax.barh(position, count, height=0.7, color=POSITIVE_COLOR)
-        annotate_bar(ax, f"{count:,} of {label_counts[given]:,}", count, position)
-    if len(remainder):
-        ax.barh(len(shown), counts[remainder].sum(), height=0.7, color=NEUTRAL_COLOR)
-        annotate_bar(ax, f"{counts[remainder].sum():,}", counts[remainder].sum(), len(shown))
-    ax.grid(False)
-    ax.set_xlim(0, 1.2 * max(counts.max(), counts[remainder].sum(), 1))
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel=f"flagged rows ({flagged.sum():,} of {len(issues):,} in total)", ylabel="given → suggested label")
-    return finish_plot(ax, show)
+    labels = [_format_pair(pairs[row[0]], text_style) if len(row) == 1 else f"{len(row):,} other pairs" for row in rows]
+    canvas = Canvas.for_rows(ax, text_style, labels)
+    for y, (row, count) in enumerate(zip(rows, widths, strict=True)):
+        given, _ = pairs[row[0]]
+        canvas.ax.barh(y, count, height=0.7, color=POSITIVE_COLOR if len(row) == 1 else NEUTRAL_COLOR)
+        canvas.annotate_bar(f"{count:,} of {label_counts[given]:,}" if len(row) == 1 else f"{count:,}", count, y)
+    canvas.ax.grid(visible=False)
+    canvas.ax.set_xlim(0, 1.2 * max(widths, default=1))
+    canvas.ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    xlabel = f"flagged rows ({flagged.sum():,} of {len(issues):,} in total)"
+    return canvas.finish_plot(show, xlabel, "given → suggested label")

@@ -14,15 +14,8 @@ lazy from matplotlib.colors import to_rgba
 lazy from matplotlib.ticker import PercentFormatter
 
 from .labels import TextStyle
-from .selection import get_display_names, select_top
-from knnshap_gp.plots.style import (
-    NEGATIVE_COLOR,
-    POSITIVE_COLOR,
-    add_legend,
-    annotate_bar,
-    create_row_axes,
-    finish_plot,
-)
+from .selection import get_display_names, select_rows
+from .style import NEGATIVE_COLOR, POSITIVE_COLOR, Canvas
 from ..sensitivity.indices import SensitivityResult
 
 # %% ../../nbs/plots/14_sensitivity.ipynb #c57c5968
@@ -84,25 +77,20 @@ def plot_sensitivity(
     text_style = TextStyle(abbreviate, mathtext)
     result = result.output(result.output_names[0] if output is None and result.output_names else output)
     names = get_display_names(result.feature_names, feature_names)
-    shown, remainder = select_top(result.shapley_effects, max_display)
-    labels = [text_style.format_name(names[feature]) for feature in shown]
+    rows = select_rows(result.shapley_effects, max_display)
     indices = np.column_stack([result.first_order, result.shapley_effects, result.total_order])
-    rows = indices[shown]
-    if len(remainder):
-        labels.append(f"mean of {len(remainder):,} other features")
-        rows = np.vstack([rows, indices[remainder].mean(axis=0)])
-    first_order, shapley_effects, total_order = rows.T
+    first_order, shapley_effects, total_order = np.transpose([indices[row].mean(axis=0) for row in rows])
 
-    ax = create_row_axes(ax, labels, text_style)
-    positions = range(len(labels))
+    canvas = Canvas.for_rows(ax, text_style, text_style.format_rows(names, rows, "mean of {:,} other features"))
+    ax = canvas.ax
+    positions = range(len(rows))
     total_bars = ax.barh(positions, total_order, 0.66, color=to_rgba(NEGATIVE_COLOR, 0.3))
     first_bars = ax.barh(positions, first_order, 0.66, color=NEGATIVE_COLOR)
     [markers] = ax.plot(shapley_effects, positions, "D", color=POSITIVE_COLOR, markeredgecolor="white", clip_on=False)
     for y, (effect, total) in enumerate(zip(shapley_effects, total_order, strict=True)):
-        annotate_bar(ax, f" {effect:.1%}", total, y, POSITIVE_COLOR)
-    add_legend(ax, [first_bars, markers, total_bars], ["first-order", "Shapley effect", "total"], text_style)
+        canvas.annotate_bar(f" {effect:.1%}", total, y, POSITIVE_COLOR)
+    canvas.add_legend([first_bars, markers, total_bars], ["first-order", "Shapley effect", "total"])
     ax.grid(visible=False)
     ax.set_xlim(0, 1.16 * total_order.max())
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None if total_order.max() < 0.2 else 0))
-    ax.set_xlabel(f"share of the variance of {text_style.format_text(result.output_label)}", **text_style.properties)
-    return finish_plot(ax, show)
+    return canvas.finish_plot(show, f"share of the variance of {text_style.format_text(result.output_label)}")

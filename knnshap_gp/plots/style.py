@@ -4,23 +4,26 @@
 
 # %% auto #0
 __all__ = ['POSITIVE_COLOR', 'NEGATIVE_COLOR', 'NEUTRAL_COLOR', 'TEXT_COLOR', 'SERIES_COLORS', 'FIGURE_WIDTH', 'INTERVAL_Z_SCORE',
-           'create_axes', 'set_row_labels', 'create_row_axes', 'finish_plot', 'draw_zero_line', 'annotate_bar',
-           'create_colormap', 'add_colorbar', 'add_legend']
+           'get_colormap', 'set_integer_ticks', 'Canvas']
 
 # %% ../../nbs/plots/02_style.ipynb #b77b0791
 from collections.abc import Sequence
-from typing import Literal
+from functools import cache
+from typing import Any, Literal, Self
 
+import numpy as np
 lazy import matplotlib.pyplot as plt
 lazy from matplotlib.artist import Artist
 lazy from matplotlib.axes import Axes
+lazy from matplotlib.axis import Axis
 lazy from matplotlib.cm import ScalarMappable
 lazy from matplotlib.colorbar import Colorbar
 lazy from matplotlib.colorizer import ColorizingArtist
 lazy from matplotlib.colors import Colormap, LinearSegmentedColormap
 lazy from matplotlib.container import Container
-lazy from matplotlib.legend import Legend
+lazy from matplotlib.ticker import MaxNLocator
 
+from ..core.arrays import Floats, Ints
 from .labels import TextStyle
 
 # %% ../../nbs/plots/02_style.ipynb #17216fd7
@@ -30,84 +33,86 @@ NEUTRAL_COLOR = "#999999"
 TEXT_COLOR = "#333333"
 SERIES_COLORS = (NEGATIVE_COLOR, "#E69F00", "#009E73", "#CC79A7", "#56B4E9", POSITIVE_COLOR, "#F0E442", TEXT_COLOR)
 
-# %% ../../nbs/plots/02_style.ipynb #f466cfab
+# %% ../../nbs/plots/02_style.ipynb #39af13ef
 FIGURE_WIDTH = 7.5
 INTERVAL_Z_SCORE = 1.96  # every error bar is a 95% interval
 
 
-def create_axes(ax: Axes | None, height: float, width: float = FIGURE_WIDTH) -> Axes:
-    """Apply the shared style to `ax`, or to the Axes of a new figure of this size in inches."""
-    if ax is None:
-        _, ax = plt.subplots(figsize=(width, height), layout="constrained")
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[["left", "bottom"]].set_color(NEUTRAL_COLOR)
-    ax.tick_params(which="both", color=NEUTRAL_COLOR)
-    ax.set_axisbelow(True)
-    ax.grid(axis="y", color="#ececec")
-    return ax
-
-
-def set_row_labels(ax: Axes, labels: Sequence[str], text_style: TextStyle) -> None:
-    """Label the rows at y = 0, 1, ... from the top down, with labels that `text_style` has formatted."""
-    ax.spines["left"].set_visible(False)
-    ax.tick_params(left=False)
-    ax.set_yticks(range(len(labels)), labels, linespacing=1.05, **text_style.properties)
-    ax.set_ylim(len(labels) - 0.4, -0.6)
-
-
-def create_row_axes(
-    ax: Axes | None,
-    labels: Sequence[str],
-    text_style: TextStyle,
-    *,
-    row_height: float = 0.38,
-    extra_height: float = 0.0,
-) -> Axes:
-    """Create the Axes of a plot with one labeled row per item. The default `row_height`, in inches, fits two lines."""
-    ax = create_axes(ax, max(1.0 + row_height * len(labels), 2.2) + extra_height)
-    set_row_labels(ax, labels, text_style)
-    return ax
-
-
-def finish_plot(ax: Axes, show: bool) -> Axes:
-    """Call `plt.show()` if `show`, and return `ax`."""
-    if show:
-        plt.show()
-    return ax
-
-# %% ../../nbs/plots/02_style.ipynb #0cb42636
-def draw_zero_line(ax: Axes, axis: Literal["x", "y"] = "x") -> None:
-    """Draw a thin line behind the data, where the coordinate `axis` is 0."""
-    (ax.axvline if axis == "x" else ax.axhline)(0, color=NEUTRAL_COLOR, linewidth=0.8, zorder=0.9)
-
-
-def annotate_bar(
-    ax: Axes, text: str, x: float, y: float, color: str = TEXT_COLOR, side: Literal["left", "right"] = "right"
-) -> None:
-    """Write `text` beside the point (`x`, `y`)."""
-    offset, alignment = (4, "left") if side == "right" else (-4, "right")
-    ax.annotate(
-        text, (x, y), (offset, 0), textcoords="offset points", ha=alignment, va="center", color=color, fontsize="small"
-    )
-
-
-def create_colormap(*colors: str) -> Colormap:
-    """Create a gradient through `colors`, in which missing values are gray."""
+@cache
+def get_colormap(*colors: str) -> Colormap:
+    """Return the gradient through `colors`, in which missing values are gray."""
     return LinearSegmentedColormap.from_list("knnshap_gp", colors).with_extremes(bad=NEUTRAL_COLOR)
 
 
-def add_colorbar(ax: Axes, mappable: ScalarMappable | ColorizingArtist, label: str, text_style: TextStyle) -> Colorbar:
-    """Add a slim color bar beside `ax`, with a label that `text_style` has formatted."""
-    colorbar = ax.figure.colorbar(mappable, ax=ax, aspect=40, pad=0.02)
-    colorbar.set_label(label, **text_style.properties)
-    colorbar.ax.tick_params(length=0)
-    colorbar.ax.spines[:].set_visible(False)
-    return colorbar
+def set_integer_ticks(axis: Axis, numbers: Floats | Ints) -> None:
+    """Restrict the ticks of `axis` to integers if all finite `numbers` are integers."""
+    if not (numbers[np.isfinite(numbers)] % 1).any():
+        axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
 
+# %% ../../nbs/plots/02_style.ipynb #f5ae8246
+class Canvas:
+    """The Axes of one plot in the shared style. Its methods take text that `text_style` has formatted."""
 
-def add_legend(ax: Axes, handles: Sequence[Artist | Container], labels: Sequence[str], text_style: TextStyle) -> Legend:
-    """Add a legend to the right of `ax`, with labels that `text_style` has formatted."""
-    legend = ax.legend(handles, labels, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
-    for text in legend.get_texts():
-        text.set(**text_style.properties)
-    return legend
+    def __init__(self, ax: Axes | None, text_style: TextStyle, height: float, width: float = FIGURE_WIDTH) -> None:
+        """Style `ax`, or the Axes of a new figure of this size in inches."""
+        self.ax = ax or plt.figure(figsize=(width, height), layout="constrained").add_subplot()
+        self.text_style = text_style
+        self.ax.spines[["top", "right"]].set_visible(False)
+        self.ax.spines[["left", "bottom"]].set_color(NEUTRAL_COLOR)
+        self.ax.tick_params(which="both", color=NEUTRAL_COLOR)
+        self.ax.set_axisbelow(True)
+        self.ax.grid(axis="y", color="#ececec")
+
+    @classmethod
+    def for_rows(
+        cls, ax: Axes | None, text_style: TextStyle, labels: list[str], row_height: float = 0.38, padding: float = 0.0
+    ) -> Self:
+        """Create a canvas with one row per label. The default `row_height`, in inches, fits two lines of text."""
+        canvas = cls(ax, text_style, max(1.0 + row_height * len(labels), 2.2) + padding)
+        canvas.set_row_labels(labels)
+        return canvas
+
+    def set_row_labels(self, labels: Sequence[str]) -> None:
+        """Label the rows at y = 0, 1, ... from the top down."""
+        self.ax.spines["left"].set_visible(False)
+        self.ax.tick_params(left=False)
+        self.ax.set_yticks(range(len(labels)), labels, linespacing=1.05, **self.text_style.properties)
+        self.ax.set_ylim(len(labels) - 0.4, -0.6)
+
+    def draw_zero_line(self, axis: Literal["x", "y"] = "x") -> None:
+        """Draw a thin line behind the data, where the coordinate `axis` is 0."""
+        (self.ax.axvline if axis == "x" else self.ax.axhline)(0, color=NEUTRAL_COLOR, linewidth=0.8, zorder=0.9)
+
+    def draw_text(self, text: str, x: float, y: float, color: str = TEXT_COLOR, **options: Any) -> None:
+        """Center `text` on the point (`x`, `y`)."""
+        self.ax.text(x, y, text, ha="center", va="center", color=color, **options, **self.text_style.properties)
+
+    def annotate_bar(self, text: str, x: float, y: float, color: str = TEXT_COLOR, *, on_left: bool = False) -> None:
+        """Write `text` beside the point (`x`, `y`)."""
+        offset, alignment = ((-4, 0), "right") if on_left else ((4, 0), "left")
+        self.ax.annotate(
+            text, (x, y), offset, textcoords="offset points", ha=alignment, va="center", color=color, fontsize="small"
+        )
+
+    def add_colorbar(self, mappable: ScalarMappable | ColorizingArtist, label: str) -> Colorbar:
+        """Add a slim color bar beside the Axes."""
+        colorbar = self.ax.figure.colorbar(mappable, ax=self.ax, aspect=40, pad=0.02)
+        colorbar.set_label(label, **self.text_style.properties)
+        colorbar.ax.tick_params(length=0)
+        colorbar.ax.spines[:].set_visible(False)
+        return colorbar
+
+    def add_legend(self, handles: Sequence[Artist | Container], labels: Sequence[str]) -> None:
+        """Add a legend to the right of the Axes."""
+        legend = self.ax.legend(handles, labels, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        plt.setp(legend.get_texts(), **self.text_style.properties)
+
+    def finish_plot(self, show: bool, xlabel: str | None = None, ylabel: str | None = None) -> Axes:
+        """Set the axis labels that are given, call `plt.show()` if `show`, and return the Axes."""
+        if xlabel is not None:
+            self.ax.set_xlabel(xlabel, **self.text_style.properties)
+        if ylabel is not None:
+            self.ax.set_ylabel(ylabel, **self.text_style.properties)
+        if show:
+            plt.show()
+        return self.ax

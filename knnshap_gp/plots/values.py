@@ -6,26 +6,21 @@
 __all__ = ['plot_values', 'plot_extremes']
 
 # %% ../../nbs/plots/11_values.ipynb #0549aea0
-from numbers import Real
-
 import numpy as np
 lazy from matplotlib.axes import Axes
 
 from ..core.arrays import Floats, VectorLike
 from ..core.labels import read_labels
 from ..core.validation import check_integer
-from .feature_values import set_integer_ticks
 from .labels import TextStyle
-from .selection import select_top
+from .selection import merge_rare_categories
 from knnshap_gp.plots.style import (
     INTERVAL_Z_SCORE,
     NEGATIVE_COLOR,
     POSITIVE_COLOR,
     TEXT_COLOR,
-    create_axes,
-    create_row_axes,
-    draw_zero_line,
-    finish_plot,
+    Canvas,
+    set_integer_ticks,
 )
 from .swarm import compute_swarm_offsets, draw_markers, subsample_markers
 from ..valuation.result import ValuationResult
@@ -35,10 +30,9 @@ def _get_sign_colors(values: Floats) -> list[str]:
     return [NEGATIVE_COLOR if value < 0 else POSITIVE_COLOR for value in values.tolist()]
 
 
-def _format_value_axis(ax: Axes, label: str) -> None:
-    draw_zero_line(ax)
-    ax.ticklabel_format(axis="x", style="sci", scilimits=(-3, 4), useMathText=True)
-    ax.set_xlabel(label)
+def _format_value_axis(canvas: Canvas) -> None:
+    canvas.draw_zero_line()
+    canvas.ax.ticklabel_format(axis="x", style="sci", scilimits=(-3, 4), useMathText=True)
 
 
 def _draw_histogram(ax: Axes, values: Floats) -> None:
@@ -52,19 +46,15 @@ def _draw_histogram(ax: Axes, values: Floats) -> None:
     if counts.max() > 300:  # on a linear scale the few low values would be invisible
         ax.set_yscale("log")
     else:
-        set_integer_ticks(ax.yaxis, counts.astype(np.float64))
+        set_integer_ticks(ax.yaxis, counts)
 
 
 def _split_values(result: ValuationResult, by: VectorLike, max_display: int) -> list[tuple[str, Floats]]:
     """Split the values by their most frequent labels, sorted by label, with the other labels merged at the end."""
     values = result.in_row_order()
     labels, codes = read_labels(by, "by", result.as_table())
-    shown, remainder = select_top(np.bincount(codes), max_display)
-    sort_keys = {code: (isinstance(labels[code], Real) and labels[code], str(labels[code])) for code in shown.tolist()}
-    subsets = [(str(labels[code]), values[codes == code]) for code in sorted(sort_keys, key=sort_keys.__getitem__)]
-    if len(remainder):
-        subsets.append((f"{len(remainder):,} others", values[np.isin(codes, remainder)]))
-    return subsets
+    names, groups = merge_rare_categories(labels, np.bincount(codes), max_display)
+    return [(name, values[np.isin(codes, group)]) for name, group in zip(names, groups, strict=True)]
 
 # %% ../../nbs/plots/11_values.ipynb #0bc75a6d
 def plot_values(
@@ -117,21 +107,21 @@ def plot_values(
     >>> [label.get_text() for label in ks.plot_values(result, by=y).get_yticklabels()]
     ['0 (50)', '1 (50)', '2 (50)']
     """
+    text_style = TextStyle(abbreviate, mathtext)
     if by is None:
-        ax = create_axes(ax, 3.2)
-        _draw_histogram(ax, result.values)
+        canvas = Canvas(ax, text_style, 3.2)
+        _draw_histogram(canvas.ax, result.values)
     else:
-        text_style = TextStyle(abbreviate, mathtext)
         subsets = _split_values(result, by, max_display)
         labels = [f"{text_style.format_name(name)} ({len(values):,})" for name, values in subsets]
-        ax = create_row_axes(ax, labels, text_style)
+        canvas = Canvas.for_rows(ax, text_style, labels)
         span = float(np.ptp(result.values))
         for y, (_, values) in enumerate(subsets):
             drawn = values[subsample_markers(values)]
-            draw_markers(ax, drawn, y + compute_swarm_offsets(drawn, span), _get_sign_colors(drawn), len(result))
-            ax.vlines(values.mean(), y - 0.42, y + 0.42, color=TEXT_COLOR, linewidth=1.5)
-    _format_value_axis(ax, "value")
-    return finish_plot(ax, show)
+            draw_markers(canvas.ax, drawn, y + compute_swarm_offsets(drawn, span), _get_sign_colors(drawn), len(result))
+            canvas.ax.vlines(values.mean(), y - 0.42, y + 0.42, color=TEXT_COLOR, linewidth=1.5)
+    _format_value_axis(canvas)
+    return canvas.finish_plot(show, "value")
 
 # %% ../../nbs/plots/11_values.ipynb #f7050b9b
 def plot_extremes(
@@ -193,12 +183,12 @@ def plot_extremes(
     if has_gap:
         labels.insert(top_count, f"… {len(ranked) - len(shown):,} more …")
 
-    ax = create_row_axes(ax, labels, text_style, row_height=0.36 if "\n" in "".join(labels) else 0.26)
+    canvas = Canvas.for_rows(ax, text_style, labels, row_height=0.36 if "\n" in "".join(labels) else 0.26)
     y = np.arange(len(shown)) + (shown < 0)
     values = ranked.values[shown]
     half_widths = INTERVAL_Z_SCORE * ranked.stderr[shown]
     colors = _get_sign_colors(values)
-    ax.hlines(y, values - half_widths, values + half_widths, colors=colors, linewidth=1.5)
-    ax.scatter(values, y, 28, colors, zorder=3)
-    _format_value_axis(ax, "value, with a 95% interval over test rows")
-    return finish_plot(ax, show)
+    canvas.ax.hlines(y, values - half_widths, values + half_widths, colors=colors, linewidth=1.5)
+    canvas.ax.scatter(values, y, 28, colors, zorder=3)
+    _format_value_axis(canvas)
+    return canvas.finish_plot(show, "value, with a 95% interval over test rows")

@@ -18,16 +18,8 @@ from ..explanation.result import Explanation
 from .explanations import compute_error_bars, select_output
 from .feature_values import read_feature_values
 from .labels import TextStyle, format_number
-from .selection import get_display_names, select_top
-from knnshap_gp.plots.style import (
-    NEGATIVE_COLOR,
-    NEUTRAL_COLOR,
-    POSITIVE_COLOR,
-    TEXT_COLOR,
-    annotate_bar,
-    create_row_axes,
-    finish_plot,
-)
+from .selection import get_display_names, select_rows
+from .style import NEGATIVE_COLOR, NEUTRAL_COLOR, POSITIVE_COLOR, TEXT_COLOR, Canvas
 
 # %% ../../nbs/04_plotting_helpers.ipynb #47ba90f8
 class _Bar(NamedTuple):
@@ -37,27 +29,26 @@ class _Bar(NamedTuple):
     kind: Literal["term", "remainder", "unattributed"] = "term"
 
 
-def _list_bars(batch: Explanation, names: list[str], max_display: int, text_style: TextStyle) -> list[_Bar]:
+def _list_bars(
+    batch: Explanation, names: list[str], half_widths: Floats, max_display: int, text_style: TextStyle
+) -> list[_Bar]:
     """List the bars of a batch of one row, from the top down."""
     row = batch[0]
     has_interaction_bars = row.index == "k-SII" and row.max_order > 1
     feature_sets, values = row.all_orders() if has_interaction_bars else ([], row.values)
-    shown, remainder = select_top(np.abs(values), max_display)
     bars = []
-    for term in shown.tolist():
-        if term >= len(names):
+    for terms in select_rows(np.abs(values), max_display):
+        term = int(terms[0])
+        if len(terms) > 1:
+            label = f"{len(terms):,} other {'terms' if has_interaction_bars else 'features'}"
+            bars.append(_Bar(label, values[terms].sum(), kind="remainder"))
+        elif term >= len(names):
             label = " × ".join(text_style.format_short_name(names[feature]) for feature in feature_sets[term])
             bars.append(_Bar(label, values[term]))
-            continue
-        label = text_style.format_name(names[term])
-        [[cell]] = read_feature_values(batch, [term])
-        if not is_missing(cell):
-            label += f" = {text_style.format_short_name(format_number(cell))}"
-        error_bars = compute_error_bars(row, term)
-        bars.append(_Bar(label, values[term], float(error_bars.half_widths) if error_bars else 0.0))
-    if len(remainder):
-        label = f"{len(remainder):,} other {'terms' if has_interaction_bars else 'features'}"
-        bars.append(_Bar(label, values[remainder].sum(), kind="remainder"))
+        else:
+            [[cell]] = read_feature_values(batch, [term])
+            suffix = "" if is_missing(cell) else f" = {text_style.format_short_name(format_number(cell))}"
+            bars.append(_Bar(text_style.format_name(names[term]) + suffix, values[term], half_widths[term]))
     if row.index in ("BV", "BII"):
         bars.append(_Bar("not attributed", row.prediction - row.baseline_value - values.sum(), kind="unattributed"))
     return bars
@@ -79,27 +70,27 @@ def _compute_visible_range(bars: list[_Bar], starts: Floats, ends: Floats) -> tu
     return max(edges.min(), low - 0.25 * span), min(edges.max(), high + 0.25 * span)
 
 
-def _draw_bar(ax: Axes, bar: _Bar, start: float, y: int, visible_range: tuple[float, float]) -> None:
+def _draw_bar(canvas: Canvas, bar: _Bar, start: float, y: int, visible_range: tuple[float, float]) -> None:
     low, high = visible_range
     color = NEUTRAL_COLOR if bar.kind == "unattributed" else POSITIVE_COLOR if bar.width > 0 else NEGATIVE_COLOR
     end = start + bar.width
     head_start = end - np.sign(bar.width) * min(abs(bar.width), 0.015 * (high - low))
     offsets = _BAR_HALF_HEIGHT * np.array([-1, -1, 0, 1, 1])
-    ax.fill([start, head_start, end, head_start, start], y + offsets, color=color, linewidth=0.4)
+    canvas.ax.fill([start, head_start, end, head_start, start], y + offsets, color=color, linewidth=0.4)
     if bar.error:
-        ax.errorbar(end, y, xerr=bar.error, fmt="none", color=TEXT_COLOR, linewidth=1, capsize=2.5)
+        canvas.ax.errorbar(end, y, xerr=bar.error, fmt="none", color=TEXT_COLOR, linewidth=1, capsize=2.5)
     tolerance = 1e-6 * (high - low)
     for edge in [low] * bool(min(start, end) < low - tolerance) + [high] * bool(max(start, end) > high + tolerance):
         slant = 0.012 * (high - low)
-        ax.plot([edge - slant, edge + slant], [y + 0.4, y - 0.4], color="white", linewidth=3)
+        canvas.ax.plot([edge - slant, edge + slant], [y + 0.4, y - 0.4], color="white", linewidth=3)
     label_x = max(start, end + bar.error)
     if label_x <= high + tolerance:
-        annotate_bar(ax, format_number(bar.width, "+"), max(label_x, low), y, color)
+        canvas.annotate_bar(format_number(bar.width, "+"), max(label_x, low), y, color)
     else:  # the bar leaves the axis on the right
-        annotate_bar(ax, format_number(bar.width, "+"), min(start, end, high), y, color, side="left")
+        canvas.annotate_bar(format_number(bar.width, "+"), min(start, end, high), y, color, on_left=True)
 
 
-def _label_total(ax: Axes, name: str, x: float, y: float, visible_range: tuple[float, float]) -> None:
+def _label_total(canvas: Canvas, name: str, x: float, y: float, visible_range: tuple[float, float]) -> None:
     """Write the baseline or the prediction at `x`, or at the nearest edge with an arrow toward it."""
     low, high = visible_range
     span = (high - low) or 1.0
@@ -107,7 +98,7 @@ def _label_total(ax: Axes, name: str, x: float, y: float, visible_range: tuple[f
     rounded = x if abs(x) > 1e-6 * span else 0.0
     text = f"{name} {rounded:,.{digit_count}g}".replace("-", "−")
     text = f"← {text}" if x < low - 0.01 * span else f"{text} →" if x > high + 0.01 * span else text
-    ax.text(float(np.clip(x, low, high)), y, text, ha="center", va="center", color=TEXT_COLOR)
+    canvas.draw_text(text, float(np.clip(x, low, high)), y)
 
 # %% ../../nbs/04_plotting_helpers.ipynb #6dd87b74
 def plot_waterfall(
@@ -166,27 +157,29 @@ def plot_waterfall(
     '2 other features'
     """
     text_style = TextStyle(abbreviate, mathtext)
-    batch, output_label = select_output(explanation, output, text_style)
+    batch = select_output(explanation, output)
     if len(batch) != 1:
         raise ValueError(f"A waterfall shows one row, but explanation has {len(batch)}. Select one: explanation[0].")
-    bars = _list_bars(batch, get_display_names(batch.feature_names, feature_names), max_display, text_style)
+    half_widths, captions = compute_error_bars(batch, 0)
+    bars = _list_bars(
+        batch, get_display_names(batch.feature_names, feature_names), half_widths, max_display, text_style
+    )
     widths = np.array([bar.width for bar in bars])
     baseline = float(batch.baseline_value)
     ends = baseline + np.cumsum(widths[::-1])[::-1]
     starts = ends - widths
     low, high = _compute_visible_range(bars, starts, ends)
 
-    ax = create_row_axes(ax, [bar.label for bar in bars], text_style, extra_height=0.4)
+    canvas = Canvas.for_rows(ax, text_style, [bar.label for bar in bars], padding=0.4)
+    ax = canvas.ax
     for y, (bar, start) in enumerate(zip(bars, starts, strict=True)):
-        _draw_bar(ax, bar, start, y, (low, high))
+        _draw_bar(canvas, bar, start, y, (low, high))
     bottom = len(bars) - 1
     rows = np.arange(bottom)
     ax.vlines(starts[:-1], rows + _BAR_HALF_HEIGHT, rows + 1, color=NEUTRAL_COLOR, linewidth=0.7)
     ax.vlines([baseline, ends[0]], [bottom, -0.6], [bottom + 0.7, 0], color=TEXT_COLOR, linewidth=0.9, zorder=0.95)
-    _label_total(ax, "baseline", baseline, bottom + 1.0, (low, high))
-    _label_total(ax, "prediction", float(batch.prediction[0]), -0.9, (low, high))
+    _label_total(canvas, "baseline", baseline, bottom + 1.0, (low, high))
+    _label_total(canvas, "prediction", float(batch.prediction[0]), -0.9, (low, high))
     span = (high - low) or abs(high) or 1.0
     ax.set(xlim=(low - 0.16 * span, high + 0.16 * span), ylim=(bottom + 1.45, -1.3))
-    error_bars = compute_error_bars(batch, 0)
-    ax.set_xlabel(f"{output_label}\n{error_bars.caption}" if error_bars else output_label, **text_style.properties)
-    return finish_plot(ax, show)
+    return canvas.finish_plot(show, "\n".join([text_style.format_text(batch.output_label), *captions]))
