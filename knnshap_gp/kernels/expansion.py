@@ -125,10 +125,7 @@ class KernelExpansion:
         array([3.])
         """
         table = read_table(X, "X").align_columns(self.feature_names, self.points.shape[1], "points")
-        predictions: Floats = (
-            self.kernel(to_dense(table.to_float64(), "X"), self.points) @ self.weights + self.intercept
-        )
-        return predictions
+        return np.asarray(self.kernel(to_dense(table.to_float64(), "X"), self.points) @ self.weights + self.intercept)
 
     def __repr__(self) -> str:
         return f"KernelExpansion({len(self.points):,} points, {self.points.shape[1]:,} features, {self.kernel})"

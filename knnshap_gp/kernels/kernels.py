@@ -6,9 +6,9 @@
 __all__ = ['Constant', 'Exponential', 'Matern', 'RationalQuadratic', 'ExpSineSquared', 'Polynomial', 'Sigmoid', 'Tanimoto', 'Sum',
            'Product', 'Power', 'Unsupported', 'evaluate_kernel', 'iterate_column_sums']
 
-# %% ../../nbs/kernels/02_kernels.ipynb #db82524a
+# %% ../../nbs/kernels/02_kernels.ipynb #64d7fc1c
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, is_dataclass
 
 import numpy as np
 from scipy import special
@@ -55,7 +55,7 @@ class ExpSineSquared:
     distance: ColumnSum
     length_scale: float
 
-
+# %% ../../nbs/kernels/02_kernels.ipynb #a0baaab5
 @dataclass(frozen=True)
 class Polynomial:
     """`(dot + offset) ** degree`. Degree 1 is the linear kernel."""
@@ -99,19 +99,8 @@ class Power:
     exponent: float
 
 
-type Kernel = (
-    Constant
-    | Exponential
-    | Matern
-    | RationalQuadratic
-    | ExpSineSquared
-    | Polynomial
-    | Sigmoid
-    | Tanimoto
-    | Sum
-    | Product
-    | Power
-)
+type StationaryKernel = Constant | Exponential | Matern | RationalQuadratic | ExpSineSquared
+type Kernel = StationaryKernel | Polynomial | Sigmoid | Tanimoto | Sum | Product | Power
 
 
 @dataclass(frozen=True)
@@ -121,7 +110,7 @@ class Unsupported:
     reason: str
     is_unknown_model: bool = False
 
-# %% ../../nbs/kernels/02_kernels.ipynb #3ca837af
+# %% ../../nbs/kernels/02_kernels.ipynb #e4e92947
 def _evaluate_matern(squared_distance: Floats, nu: float) -> Floats:
     t = np.sqrt(2 * nu * squared_distance)
     values: Floats
@@ -167,5 +156,5 @@ def iterate_column_sums(kernel: Kernel) -> Iterator[ColumnSum]:
     for field in vars(kernel).values():
         if isinstance(field, ColumnSum):
             yield field
-        elif isinstance(field, Kernel.__value__):
+        elif is_dataclass(type(field)):
             yield from iterate_column_sums(field)

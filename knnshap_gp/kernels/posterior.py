@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_VARIANCE_POINTS', 'PointPairs', 'PairExpansion', 'Posterior']
 
-# %% ../../nbs/kernels/06_posterior.ipynb #3ae1c50a
+# %% ../../nbs/kernels/06_posterior.ipynb #c555f951
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +14,6 @@ from scipy.linalg import solve_triangular
 from ..core.arrays import Floats, Ints
 from .column_map import ColumnMap
 from .kernels import Kernel, Unsupported, evaluate_kernel
-from .statistics import ColumnSum
 from .terms import TermGroup, Terms, expand_kernel, multiply_terms
 
 MAX_VARIANCE_POINTS = 10_000
@@ -44,12 +43,10 @@ class PairExpansion:
 
 
 def _pad_columns(group: TermGroup, before: int, after: int) -> TermGroup:
-    distances = (
-        ColumnSum(distance.statistic, np.pad(distance.weights, (before, after))) for distance in group.distances
-    )
+    distances = (replace(item, weights=np.pad(item.weights, (before, after))) for item in group.distances)
     return replace(group, distances=tuple(distances))
 
-
+# %% ../../nbs/kernels/06_posterior.ipynb #da5856cb
 @dataclass(frozen=True, eq=False)
 class Posterior:
     """The covariance of a Gaussian process, shared by `len(scale)` outputs.
@@ -93,9 +90,8 @@ class Posterior:
                 "the variance of a Matern, rational quadratic or dot-product kernel has no short product form"
             )
         width = self.points.shape[1]
-        return multiply_terms(
-            [_pad_columns(group, 0, width) for group in terms], [_pad_columns(group, width, 0) for group in terms]
-        )
+        first = [_pad_columns(group, 0, width) for group in terms]
+        return multiply_terms(first, [_pad_columns(group, width, 0) for group in terms])
 
     def expand_pairs(self) -> PairExpansion | Unsupported:
         """Write the variance as an expansion over pairs of points."""
@@ -112,9 +108,7 @@ class Posterior:
             factor = self.covariance_factor.T @ whitening
             precision -= factor.T @ factor
         if prior * np.linalg.norm(precision) > _MAX_CONDITION:
-            return Unsupported(
-                "its kernel matrix is too ill-conditioned to expand the variance (more noise cures that)"
-            )
+            return Unsupported("its kernel matrix is too ill-conditioned to expand the variance (increase the noise)")
         first, second = np.triu_indices(point_count)
         weights = -precision[first, second] * np.where(first == second, 1, 2)
         return PairExpansion(PointPairs(self.points, first, second), weights, terms, prior)

@@ -72,19 +72,14 @@ class ColumnSum:
     def compute_pairwise(self, rows: Matrix, points: Matrix) -> Floats:
         """Return the sum between each row and each point, as (rows, points)."""
         if self.statistic is Statistic.DOT:
-            products = (rows * self.weights) @ points.T
-            return to_dense(products, "The kernel matrix")
+            return to_dense((rows * self.weights) @ points.T, "The kernel matrix")
         if sparse.issparse(rows) or sparse.issparse(points):
             return self._compute_sparse(sparse.csr_array(rows), sparse.csr_array(points))
         if self.statistic in (Statistic.SQUARED, Statistic.ABSOLUTE):
             metric = "sqeuclidean" if self.statistic is Statistic.SQUARED else "cityblock"
-            is_uniform = (self.weights == self.weights[0]).all()  # SciPy's unweighted loop is faster
-            sums = (
-                self.weights[0] * cdist(rows, points, metric)
-                if is_uniform
-                else cdist(rows, points, metric, w=self.weights)
-            )
-            return np.asarray(sums)
+            if (self.weights == self.weights[0]).all():  # SciPy's unweighted loop is faster
+                return np.asarray(self.weights[0] * cdist(rows, points, metric))
+            return np.asarray(cdist(rows, points, metric, w=self.weights))
         return np.array([compute_statistic(self.statistic, row, points) @ self.weights for row in rows])
 
     def _compute_sparse(self, rows: sparse.csr_array, points: sparse.csr_array) -> Floats:

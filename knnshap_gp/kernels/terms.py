@@ -5,10 +5,11 @@
 # %% auto #0
 __all__ = ['MAX_TERMS', 'TermGroup', 'multiply_terms', 'expand_kernel']
 
-# %% ../../nbs/kernels/04_terms.ipynb #a7103b6d
+# %% ../../nbs/kernels/04_terms.ipynb #c1471a61
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from itertools import product
+from functools import reduce
+from itertools import product, repeat
 
 import numpy as np
 from numpy.polynomial import polynomial as poly
@@ -65,7 +66,7 @@ class TermGroup:
 
 type Terms = list[TermGroup] | Unsupported
 
-# %% ../../nbs/kernels/04_terms.ipynb #5ac221d8
+# %% ../../nbs/kernels/04_terms.ipynb #b67f7f6f
 def _merge_terms(groups: list[TermGroup]) -> list[TermGroup]:
     """Join groups with the same distances and polynomial, and add up terms with the same rates."""
     members_by_key: dict[Hashable, list[TermGroup]] = {}
@@ -85,6 +86,12 @@ def _merge_terms(groups: list[TermGroup]) -> list[TermGroup]:
     return merged
 
 
+def _add_terms(left: Terms, right: Terms) -> Terms:
+    if isinstance(left, Unsupported):
+        return left
+    return right if isinstance(right, Unsupported) else _merge_terms(left + right)
+
+# %% ../../nbs/kernels/04_terms.ipynb #d76f98b4
 def _share_distance(left: TermGroup, right: TermGroup) -> TermGroup:
     """Return `right` on the distance of `left` if the two are proportional, so that the product can be shortened."""
     if len(left.distances) != 1 or len(right.distances) != 1 or not (left.tolerance or right.tolerance):
@@ -124,7 +131,7 @@ def multiply_terms(left: Terms, right: Terms) -> Terms:
         return Unsupported("its kernel multiplies dot products with different column weights")
     return _merge_terms([_multiply_groups(a, b) for a, b in product(left, right)])
 
-
+# %% ../../nbs/kernels/04_terms.ipynb #671f9449
 def _create_mixture_group(mixture: Mixture, distance: ColumnSum, tolerance: float) -> TermGroup:
     return TermGroup(mixture.weights, (distance,), mixture.rates[:, None], tolerance=tolerance)
 
@@ -157,18 +164,12 @@ def expand_kernel(kernel: Kernel, points: Matrix, tolerance: float) -> Terms:
             polynomial = poly.polypow([offset, scale], int(degree), maxpower=None).astype(np.float64)
             return [TermGroup(np.ones(1), dot=ColumnSum(Statistic.DOT, dot.weights / scale), polynomial=polynomial)]
         case kernels.Sum(left, right):
-            summands = [expand_kernel(summand, points, tolerance) for summand in (left, right)]
-            unsupported = [summand for summand in summands if isinstance(summand, Unsupported)]
-            groups = [group for summand in summands if isinstance(summand, list) for group in summand]
-            return unsupported[0] if unsupported else _merge_terms(groups)
+            return _add_terms(expand_kernel(left, points, tolerance), expand_kernel(right, points, tolerance))
         case kernels.Product(left, right):
             return multiply_terms(expand_kernel(left, points, tolerance), expand_kernel(right, points, tolerance))
         case kernels.Power(base, exponent) if exponent >= 0 and exponent % 1 == 0:
-            base_terms = expand_kernel(base, points, tolerance)
-            terms: Terms = [TermGroup(np.ones(1))]
-            for _ in range(int(exponent)):
-                terms = multiply_terms(terms, base_terms)
-            return terms
+            one: Terms = [TermGroup(np.ones(1))]
+            return reduce(multiply_terms, repeat(expand_kernel(base, points, tolerance), int(exponent)), one)
         case kernels.Power(_, exponent) | kernels.Polynomial(_, _, exponent):
             return Unsupported(f"a kernel to the power {exponent} is not a product over the features")
         case _:

@@ -6,7 +6,6 @@
 __all__ = ['InputTransformStep', 'read_botorch_model']
 
 # %% ../../nbs/readers/12_botorch_models.ipynb #ff53ff95
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -18,41 +17,24 @@ from botorch.models.gpytorch import MultiTaskGPyTorchModel
 from botorch.models.model import Model, ModelList
 from botorch.models.multitask import KroneckerMultiTaskGP
 from botorch.models.transforms import input as input_transforms
-from botorch.models.transforms import outcome as outcome_transforms
+from botorch.models.transforms.outcome import ChainedOutcomeTransform, Log, OutcomeTransform, Standardize
 from botorch.posteriors import GPyTorchPosterior
 from botorch.posteriors.fully_bayesian import MCMC_DIM, GaussianMixturePosterior
 
 from ..core.arrays import Estimator, Floats, NativeTable
-from ..kernels.column_map import ColumnPlayers, mix_columns
+from ..kernels import kernel_form as forms
+from ..kernels.column_map import ColumnPlayers
 from ..kernels.fitted_model import FittedModel
-from ..kernels.kernel_form import Form, KernelForm, append_affine
 from ..kernels.kernels import Unsupported
+from . import gpytorch_models as models
+from .gpytorch_calls import compute_variance, configure_thread, get_dtype, read_tensor
+from .gpytorch_copies import copy_model, has_user_code
 from .gpytorch_kernels import convert_tensor
-from knnshap_gp.readers.gpytorch_models import (
-    LatentModel,
-    compute_variance,
-    configure_thread,
-    copy_model,
-    describe_model,
-    describe_outputs,
-    get_dtype,
-    has_user_code,
-    read_gpytorch_model,
-    read_latent_model,
-    read_tensor,
-    select_output_form,
-    stack_models,
-)
 from .registry import register_reader
 
 # %% ../../nbs/readers/12_botorch_models.ipynb #cec682b7
-_ELEMENTWISE_TRANSFORMS = (
-    input_transforms.AffineInputTransform,
-    input_transforms.Normalize,
-    input_transforms.InputStandardize,
-    input_transforms.Log10,
-    input_transforms.Warp,
-)
+_SCALERS = (input_transforms.AffineInputTransform, input_transforms.Normalize, input_transforms.InputStandardize)
+_ELEMENTWISE_TRANSFORMS = (*_SCALERS, input_transforms.Log10, input_transforms.Warp)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,10 +59,10 @@ class InputTransformStep:
 
     def trace_players(self, columns: ColumnPlayers) -> ColumnPlayers:
         module = self.module
-        if self.is_elementwise or not columns.players.ndim:
+        if self.is_elementwise:
             return columns
         if has_user_code(module):
-            return mix_columns(columns, type(module).__name__)
+            return columns.mix(module)
         # A variational model doesn't record its column count. `transform` reports rows with too few columns.
         select_players = partial(np.take, columns.players, mode="clip")
         if type(module) is input_transforms.FilterFeatures:
@@ -90,19 +72,15 @@ class InputTransformStep:
             for source, encoded_columns in zip(module.ordinal_idx, module.encoded_idx, strict=True):
                 sources |= dict.fromkeys(encoded_columns, source)
             return columns._replace(players=select_players([sources[column] for column in sorted(sources)]))
-        return mix_columns(columns, type(module).__name__)
+        return columns.mix(module)
 
 
-def _iterate_input_steps(
-    module: input_transforms.InputTransform | None, dtype: torch.dtype
-) -> Iterator[InputTransformStep]:
+def _list_input_steps(module: input_transforms.InputTransform | None, dtype: torch.dtype) -> list[InputTransformStep]:
     if module is None or not module.transform_on_eval:
-        return
+        return []
     if type(module) is input_transforms.ChainedInputTransform and not has_user_code(module):
-        for child in module.values():
-            yield from _iterate_input_steps(child, dtype)
-    else:
-        yield InputTransformStep(module, dtype)
+        return [step for child in module.values() for step in _list_input_steps(child, dtype)]
+    return [InputTransformStep(module, dtype)]
 
 # %% ../../nbs/readers/12_botorch_models.ipynb #bc185afa
 def _compute_log_normal_output(output: str, means: Floats, variances: Floats) -> Floats:
@@ -111,31 +89,28 @@ def _compute_log_normal_output(output: str, means: Floats, variances: Floats) ->
     return mean if output == "prediction" else variance if output == "variance" else np.sqrt(variance)
 
 
-def _list_outcome_transforms(
-    module: outcome_transforms.OutcomeTransform | None,
-) -> list[outcome_transforms.OutcomeTransform]:
+def _list_outcome_transforms(module: OutcomeTransform | None) -> list[OutcomeTransform]:
     """Return the transforms in the order in which they are undone."""
     if module is None:
         return []
-    if type(module) is outcome_transforms.ChainedOutcomeTransform:
+    if type(module) is ChainedOutcomeTransform:
         return [part for child in reversed(module.values()) for part in _list_outcome_transforms(child)]
     return [module]
 
 
-def _undo_outcome_transforms(form: Form, module: outcome_transforms.OutcomeTransform | None, output: str) -> Form:
+def _undo_outcome_transforms(form: forms.Form, module: OutcomeTransform | None, output: str) -> forms.Form:
     transforms = _list_outcome_transforms(module)
     for transform in transforms:
         if isinstance(form, Unsupported):
             break
-        if type(transform) is outcome_transforms.Standardize and transform.means.numel() == len(form.intercept):
-            form = append_affine(
-                form, np.diag(convert_tensor(transform.stdvs).ravel()), convert_tensor(transform.means).ravel()
-            )
-        elif type(transform) is outcome_transforms.Log and transform is transforms[-1] and form.posteriors:
+        if type(transform) is Standardize and transform.means.numel() == len(form.intercept):
+            matrix = np.diag(convert_tensor(transform.stdvs).ravel())
+            form = forms.append_affine(form, matrix, convert_tensor(transform.means).ravel())
+        elif type(transform) is Log and transform is transforms[-1] and form.posteriors:
             return replace(form, link=partial(_compute_log_normal_output, output))
         else:
             return Unsupported(f"its outcome transform {type(transform).__name__} has no kernel form")
-    return select_output_form(form, output)
+    return forms.replace_link(form, forms.UNCERTAINTY_LINKS.get(output))
 
 # %% ../../nbs/readers/12_botorch_models.ipynb #ede55503
 def _compute_posterior_variance(posterior: GPyTorchPosterior) -> torch.Tensor:
@@ -163,33 +138,33 @@ def _compute_posterior_moment(model: Model, rows: torch.Tensor, moment: str) -> 
     return values
 
 # %% ../../nbs/readers/12_botorch_models.ipynb #7adc0861
-def _has_own_posterior(model: Model) -> bool:
+def _has_custom_posterior(model: Model) -> bool:
     return not getattr(model.posterior, "__module__", "").startswith("botorch.")
 
 
-def _has_own_variance(model: Model) -> bool:
+def _approximates_variance(model: Model) -> bool:
     """Return whether `model.posterior` uses a variance formula that equals the GP's only for isotropic task noise."""
     if not isinstance(model, KroneckerMultiTaskGP) or not model.likelihood.has_task_noise:
         return False
     return bool(model.likelihood.rank) or len(model.likelihood.task_noises.unique()) > 1
 
 
-def _read_form(model: Model, gp: torch.nn.Module, output: str) -> LatentModel:
+def _read_form(model: Model, gp: torch.nn.Module, output: str) -> models.LatentModel:
     # Without a task column, which `posterior` appends, these models can't be called directly.
-    if not isinstance(gp, gpytorch.models.GP) or isinstance(model, MultiTaskGPyTorchModel) or _has_own_posterior(model):
-        return LatentModel(Unsupported(f"{type(model).__name__} computes its posterior in its own way"))
-    latent = read_latent_model(gp, output)
-    steps = list(_iterate_input_steps(getattr(model, "input_transform", None), get_dtype(model)))
+    has_task_column = isinstance(model, MultiTaskGPyTorchModel)
+    if not isinstance(gp, gpytorch.models.GP) or has_task_column or _has_custom_posterior(model):
+        return models.LatentModel(Unsupported(f"{type(model).__name__} computes its posterior in its own way"))
+    latent = models.read_latent_model(gp, output)
+    steps = _list_input_steps(getattr(model, "input_transform", None), get_dtype(model))
     if not all(step.is_elementwise for step in steps):
         raw_inputs = model._original_train_inputs
         latent = latent._replace(column_count=None if raw_inputs is None else raw_inputs.shape[-1])
     if latent.output_count not in (None, model.num_outputs):
         return latent._replace(form=Unsupported(f"{type(model).__name__} is a batch or an ensemble of GPs"))
-    if output != "prediction" and _has_own_variance(model):
-        return latent._replace(
-            form=Unsupported("KroneckerMultiTaskGP approximates its variance unless the task noise is isotropic")
-        )
-    form = latent.form.prepend_steps(*steps) if isinstance(latent.form, KernelForm) else latent.form
+    if output != "prediction" and _approximates_variance(model):
+        reason = "KroneckerMultiTaskGP approximates its variance unless the task noise is isotropic"
+        return latent._replace(form=Unsupported(reason))
+    form = forms.prepend_steps(latent.form, *steps)
     return latent._replace(form=_undo_outcome_transforms(form, getattr(model, "outcome_transform", None), output))
 
 
@@ -198,13 +173,15 @@ def _read_form(model: Model, gp: torch.nn.Module, output: str) -> LatentModel:
 def read_botorch_model(model: Estimator, output: str) -> FittedModel:
     """Read a BoTorch model, whose output is `model.posterior(X)`."""
     if not isinstance(model, Model):
-        return read_gpytorch_model(model, output)
-    if isinstance(model, ModelList) and not _has_own_posterior(model):
-        return stack_models(model, [read_botorch_model(member, output) for member in model.models], output)
-    describe_outputs(model, output, None)
+        return models.read_gpytorch_model(model, output)
+    if isinstance(model, ModelList) and not _has_custom_posterior(model):
+        return models.describe_model_list(
+            model, [read_botorch_model(member, output) for member in model.models], output
+        )
+    models.describe_outputs(model, output, None)
     gp_name = "model" if isinstance(model, ApproximateGPyTorchModel) else ""
     with configure_thread():
         copy = copy_model(model, gp_name)
         latent = _read_form(copy, copy.get_submodule(gp_name), output)
     latent = latent._replace(output_count=model.num_outputs)
-    return describe_model(model, copy, _compute_posterior_moment, latent, output)
+    return models.describe_model(model, copy, _compute_posterior_moment, latent, output)

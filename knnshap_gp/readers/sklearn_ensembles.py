@@ -6,7 +6,7 @@
 __all__ = []
 
 # %% ../../nbs/readers/07_sklearn_ensembles.ipynb #eb5c64b5
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -22,89 +22,56 @@ from sklearn.utils.metaestimators import available_if
 
 from ..core.arrays import AnyArray, Estimator, Floats, Ints, NativeTable
 from ..kernels.column_map import ColumnPlayers
-from ..kernels.fitted_model import FittedModel, Layout, Outputs
-from ..kernels.kernel_form import KernelForm, append_affine, append_function, stack_forms
+from ..kernels.fitted_model import FittedModel, OutputLayout, Outputs, stack_models
+from ..kernels.kernel_form import KernelForm, append_affine, replace_link
 from ..kernels.kernels import Unsupported
-from knnshap_gp.readers.registry import (
-    check_fitted,
-    describe_estimator,
-    get_class_names,
-    read_estimator,
-    register_reader,
-    select_method,
-    wrap_model,
-)
+from .registry import describe_estimator, read_estimator, register_reader, select_method, wrap_model
 from .sklearn_links import RescaledLogisticLink, compute_logistic_probabilities, normalize_one_vs_rest
-from .sklearn_pipelines import apply_to_output, run_steps
-
-
-def _predict_all(predictors: Sequence[Callable[[NativeTable], Floats]], data: NativeTable) -> Floats:
-    return np.hstack([predict(data) for predict in predictors])
 
 
 def _stack_members(model: Estimator, members: Sequence[FittedModel]) -> FittedModel:
-    """Describe `model` as its members' outputs side by side. It has their method if they share one."""
-    first = members[0]
     if len(members) > 1 and any(member.vectorizer for member in members):
         raise ValueError(
             f"Each member of this {type(model).__name__} has its own vocabulary, so the terms are not shared players. "
             "Put the vectorizer first in a Pipeline around it."
         )
-    return replace(
-        first,
-        predict=partial(_predict_all, [member.predict for member in members]),
-        form=stack_forms([member.form for member in members]),
-        method=first.method if all(member.method == first.method for member in members) else None,
-        requires_dense=any(member.requires_dense for member in members),
-    )
+    return stack_models(members)
 
 
-def _map_outputs(fitted: FittedModel, function: Callable[[Floats], Floats]) -> FittedModel:
-    predict = partial(apply_to_output, function, fitted.predict)
-    return replace(fitted, predict=predict, form=append_function(fitted.form, function))
+def _average_blocks(shares: Floats, outputs: Floats) -> Floats:
+    return shares @ outputs.reshape(len(outputs), len(shares), -1)
 
 
-def _average_blocks(weights: Floats, outputs: Floats) -> Floats:
-    averages: Floats = weights @ outputs.reshape(len(outputs), len(weights), -1)
-    return averages
-
-
-def _average_members(
-    model: Estimator, members: Sequence[FittedModel], weights: Sequence[float] | None = None
-) -> FittedModel:
+def _average_members(model: Estimator, members: list[FittedModel], weights: list[float] | None = None) -> FittedModel:
     stacked = _stack_members(model, members)
     if len(members) == 1:
         return stacked
-    shares = np.ones(len(members)) if weights is None else np.asarray(weights, dtype=np.float64)
-    averaged = _map_outputs(stacked, partial(_average_blocks, shares / shares.sum()))
-    if isinstance(stacked.form, Unsupported) or stacked.form.link:
-        return averaged
-    matrix = np.kron(shares[:, None] / shares.sum(), np.eye(len(stacked.form.intercept) // len(members))).astype(
-        np.float64
-    )
-    return replace(averaged, form=append_affine(stacked.form, matrix))
+    shares = np.ones(len(members)) if weights is None else np.array(weights, dtype=np.float64)
+    shares /= shares.sum()
+    if isinstance(stacked.form, Unsupported) or stacked.form.link:  # the number of outputs is unknown
+        return stacked.append_function(partial(_average_blocks, shares))
+    matrix = np.kron(shares[:, None], np.eye(len(stacked.form.intercept) // len(members))).astype(np.float64)
+    return stacked.append_function(partial(_average_blocks, shares), append_affine(stacked.form, matrix))
 
 
-def _with_classes(model: Estimator, fitted: FittedModel, layout: Layout | None = None) -> FittedModel:
-    """Name the outputs by the wrapper's classes, since its members were fitted on codes."""
-    if fitted.outputs is None or not hasattr(model, "classes_"):
-        return fitted
-    return replace(
-        fitted, outputs=Outputs(fitted.outputs.quantity, layout or fitted.outputs.layout, get_class_names(model))
-    )
+def _wrap_members(model: Estimator, fitted: FittedModel, layout: OutputLayout | None = None) -> FittedModel:
+    """Wrap `fitted`, and name its outputs by the classes of `model`, since the members were fitted on codes."""
+    if fitted.outputs and hasattr(model, "classes_"):
+        outputs = Outputs.for_classes(fitted.outputs.quantity, layout or fitted.outputs.layout, model.classes_)
+        fitted = replace(fitted, outputs=outputs)
+    return wrap_model(model, fitted)
 
 
-def _describe_opaque(model: Estimator, method: str, reason: str) -> FittedModel:
-    return describe_estimator(model, method, Unsupported(f"this {type(model).__name__} {reason}"))
+def _describe_opaque(model: Estimator, output: str, reason: str) -> FittedModel:
+    return describe_estimator(model, output, Unsupported(f"this {type(model).__name__} {reason}"))
 
 # %% ../../nbs/readers/07_sklearn_ensembles.ipynb #ee09b59f
 def _select_positive_classes(is_multilabel: bool, probabilities: Floats) -> Floats:
     return probabilities[:, 1::2] if is_multilabel else normalize_one_vs_rest(probabilities[:, 1::2])
 
 
-@register_reader(OneVsRestClassifier, OneVsOneClassifier)
+@register_reader(OneVsRestClassifier, OneVsOneClassifier, fitted_attribute="estimators_")
 def _read_multiclass(model: Estimator, output: str) -> FittedModel:
-    check_fitted(model, "estimators_")
     method = select_method(model, output)
     is_pairwise = isinstance(model, OneVsOneClassifier)
     if is_pairwise and output == "decision_function":
@@ -114,19 +81,22 @@ def _read_multiclass(model: Estimator, output: str) -> FittedModel:
     members = [read_estimator(member, output) for member in model.estimators_]
     fitted = _stack_members(model, members)
     if fitted.method == "predict_proba" and not is_pairwise:
-        fitted = _map_outputs(fitted, partial(_select_positive_classes, model.multilabel_))
-        return wrap_model(model, _with_classes(model, fitted, Layout.CLASSES))
-    if not all(member.outputs and member.outputs.layout is Layout.BINARY for member in members):
+        fitted = fitted.append_function(partial(_select_positive_classes, model.multilabel_))
+        return _wrap_members(model, fitted, OutputLayout.CLASSES)
+    if not all(member.outputs and member.outputs.layout is OutputLayout.BINARY for member in members):
         return _describe_opaque(model, method, "has members without a margin")
-    layout = Layout.BINARY if len(members) == 1 else Layout.REVERSED_PAIRS if is_pairwise else Layout.CLASSES
-    return wrap_model(
-        model, replace(_with_classes(model, fitted, layout), method=None if is_pairwise else fitted.method)
+    layout = (
+        OutputLayout.BINARY
+        if len(members) == 1
+        else OutputLayout.REVERSED_PAIRS
+        if is_pairwise
+        else OutputLayout.CLASSES
     )
+    return _wrap_members(model, replace(fitted, method=None) if is_pairwise else fitted, layout)
 
 
-@register_reader(MultiOutputRegressor, MultiOutputClassifier)
+@register_reader(MultiOutputRegressor, MultiOutputClassifier, fitted_attribute="estimators_")
 def _read_multi_output(model: Estimator, output: str) -> FittedModel:
-    check_fitted(model, "estimators_")
     members = [read_estimator(member, output) for member in model.estimators_]
     fitted = _stack_members(model, members)
     if fitted.outputs is None:
@@ -154,38 +124,33 @@ class _ColumnSelection:
         return (data if sparse.issparse(data) else np.asarray(data))[:, self.columns]
 
     def trace_players(self, columns: ColumnPlayers) -> ColumnPlayers:
-        return columns._replace(players=columns.players[self.columns]) if columns.players.ndim else columns
+        return columns.select(self.columns)
 
 
-@register_reader(BaggingRegressor, BaggingClassifier)
+@register_reader(BaggingRegressor, BaggingClassifier, fitted_attribute="estimators_")
 def _read_bagging(model: Estimator, output: str) -> FittedModel:
-    check_fitted(model, "estimators_")
     method = select_method(model, output)
     class_count = len(getattr(model, "classes_", []))
     if any(len(getattr(member, "classes_", [])) != class_count for member in model.estimators_):
         return _describe_opaque(model, method, "has a member that lacks a class")
     if output == "proba" and not hasattr(model.estimators_[0], "predict_proba"):
         return _describe_opaque(model, method, "counts votes")
-    members = []
-    for estimator, columns in zip(model.estimators_, model.estimators_features_, strict=True):
-        member = read_estimator(estimator, output)
-        step = _ColumnSelection(columns)
-        form = member.form.prepend_steps(step) if isinstance(member.form, KernelForm) else member.form
-        predict = partial(run_steps, [step], member.predict)
-        members.append(replace(member, predict=predict, form=form, without_steps=member.without_steps or member))
-    own = describe_estimator(model, method, members[0].form)
-    averaged = replace(_average_members(model, members), column_count=own.column_count, columns=own.columns)
-    return wrap_model(model, _with_classes(model, averaged))
+    members = [
+        read_estimator(member, output).prepend_steps(_ColumnSelection(columns))
+        for member, columns in zip(model.estimators_, model.estimators_features_, strict=True)
+    ]
+    averaged = _average_members(model, members)
+    described = describe_estimator(model, method, averaged.form)
+    return _wrap_members(model, replace(averaged, column_count=described.column_count, columns=described.columns))
 
 
-@register_reader(VotingRegressor, VotingClassifier)
+@register_reader(VotingRegressor, VotingClassifier, fitted_attribute="estimators_")
 def _read_voting(model: Estimator, output: str) -> FittedModel:
-    check_fitted(model, "estimators_")
     method = select_method(model, output)
     if isinstance(model, VotingClassifier) and method == "predict":
         return _describe_opaque(model, method, "counts votes")
     members = [read_estimator(member, "predict" if method == "predict" else "proba") for member in model.estimators_]
-    return wrap_model(model, _with_classes(model, _average_members(model, members, model._weights_not_none)))
+    return _wrap_members(model, _average_members(model, members, model._weights_not_none))
 
 # %% ../../nbs/readers/07_sklearn_ensembles.ipynb #32f5e9a6
 class _IdentityClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -208,28 +173,24 @@ def _read_calibrated_member(member: Estimator) -> FittedModel:
     method = "predict_proba" if hasattr(member.estimator, "predict_proba") else "decision_function"
     inner = read_estimator(member.estimator, "proba" if method == "predict_proba" else method)
     identity = _IdentityClassifier(member.estimator.classes_, method)
-    calibrate = _CalibratedClassifier(
-        identity, member.calibrators, classes=member.classes, method=member.method
-    ).predict_proba
-    calibrated = replace(_map_outputs(inner, calibrate), method="predict_proba")
-    form = calibrated.form
+    calibrator = _CalibratedClassifier(identity, member.calibrators, classes=member.classes, method=member.method)
+    calibrated = replace(inner.append_function(calibrator.predict_proba), method="predict_proba")
     if member.method != "sigmoid" or len(member.classes) > 2 or isinstance(inner.form, Unsupported):
         return calibrated
-    assert isinstance(form, KernelForm) and form.link
     slope = -float(member.calibrators[0].a_)
     shift = -float(member.calibrators[0].b_)
+    form = calibrated.form
     if inner.form.link is compute_logistic_probabilities:
-        return replace(calibrated, form=replace(form, link=RescaledLogisticLink(form.link, slope, shift)))
-    if method == "predict_proba" or inner.form.link:
-        return calibrated
-    log_odds = append_affine(inner.form, np.array([[slope]]), shift)
-    assert isinstance(log_odds, KernelForm)
-    return replace(calibrated, form=replace(log_odds, link=compute_logistic_probabilities, posteriors=()))
+        assert isinstance(form, KernelForm) and form.link
+        form = replace(form, link=RescaledLogisticLink(form.link, slope, shift))
+    elif method == "decision_function" and not inner.form.link:
+        log_odds = append_affine(replace(inner.form, posteriors=()), np.array([[slope]]), shift)
+        form = replace_link(log_odds, compute_logistic_probabilities)
+    return replace(calibrated, form=form)
 
 
-@register_reader(CalibratedClassifierCV)
+@register_reader(CalibratedClassifierCV, fitted_attribute="calibrated_classifiers_")
 def _read_calibrated(model: Estimator, output: str) -> FittedModel:
-    check_fitted(model, "calibrated_classifiers_")
     select_method(model, output)
     averaged = _average_members(model, [_read_calibrated_member(member) for member in model.calibrated_classifiers_])
-    return wrap_model(model, replace(averaged, outputs=Outputs("probability", Layout.CLASSES, get_class_names(model))))
+    return _wrap_members(model, replace(averaged, outputs=Outputs("probability", OutputLayout.CLASSES)))

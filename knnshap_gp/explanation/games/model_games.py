@@ -265,8 +265,8 @@ class RestrictedKernelGame(ExplanationGame):
     def __init__(self, model: FittedModel, players: Players) -> None:
         super().__init__(model, players)
         form = self.form
-        if isinstance(form, KernelForm) and form.restriction_obstacle:
-            form = form.restriction_obstacle
+        if isinstance(form, KernelForm) and form.unsupported_restriction:
+            form = form.unsupported_restriction
         if isinstance(form, Unsupported):
             raise ValueError(
                 f"The product-kernel game is undefined for this model: {form.reason}. Use InterventionalExplainer."

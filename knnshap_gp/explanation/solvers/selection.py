@@ -21,7 +21,7 @@ from .sparse import SparseSolver
 from ...kernels.kernel_form import KernelForm
 from ...kernels.kernels import Unsupported
 from ...products.games import ProductGames
-from ...readers.models import derive_log_odds_form
+from ...readers.outputs import derive_log_odds_form
 
 PRODUCT_SOLVERS: list[type[ProductSolver]] = [QuadratureSolver, MomentSolver, SparseSolver]
 _MAX_CONTROLS = 16
