@@ -25,14 +25,10 @@ lazy from .explanation.result import Explanation
 lazy from .kernels.expansion import KernelExpansion
 lazy from .kernels.tanimoto import TanimotoKernel
 lazy from .neighbors.faiss_index import FaissNeighbors
-lazy from .plots.beeswarm import beeswarm_plot
-lazy from .plots.curves import plot_detection_curve, plot_removal_curve
-lazy from .plots.dependence import plot_dependence
-lazy from .plots.importance import plot_importance
+lazy from .plots.bars import plot_importance, plot_label_issues, plot_sensitivity
+lazy from .plots.features import beeswarm_plot, plot_dependence
 lazy from .plots.interactions import plot_interactions
-lazy from .plots.label_issues import plot_label_issues
-lazy from .plots.sensitivity import plot_sensitivity
-lazy from .plots.values import plot_extremes, plot_values
+lazy from .plots.values import plot_detection_curve, plot_extremes, plot_removal_curve, plot_values
 lazy from .plots.waterfall import plot_waterfall
 lazy from .sensitivity.indices import SensitivityResult, compute_sensitivity_indices
 lazy from .valuation.evaluation.curves import DetectionCurve, RemovalCurve, detection_curve, removal_curve

@@ -15,11 +15,10 @@ lazy from matplotlib.axes import Axes
 from ..core.arrays import Floats
 from ..core.tables import is_missing
 from ..explanation.result import Explanation
-from .explanations import compute_error_bars, select_output
-from .feature_values import read_feature_values
+from .explanations import compute_error_bars, read_feature_values, select_output
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_rows
-from .style import NEGATIVE_COLOR, NEUTRAL_COLOR, POSITIVE_COLOR, TEXT_COLOR, Canvas
+from .style import Canvas, Color
 
 # %% ../../nbs/04_plotting_helpers.ipynb #47ba90f8
 class _Bar(NamedTuple):
@@ -72,13 +71,13 @@ def _compute_visible_range(bars: list[_Bar], starts: Floats, ends: Floats) -> tu
 
 def _draw_bar(canvas: Canvas, bar: _Bar, start: float, y: int, visible_range: tuple[float, float]) -> None:
     low, high = visible_range
-    color = NEUTRAL_COLOR if bar.kind == "unattributed" else POSITIVE_COLOR if bar.width > 0 else NEGATIVE_COLOR
+    color = Color.NEUTRAL if bar.kind == "unattributed" else Color.POSITIVE if bar.width > 0 else Color.NEGATIVE
     end = start + bar.width
     head_start = end - np.sign(bar.width) * min(abs(bar.width), 0.015 * (high - low))
     offsets = _BAR_HALF_HEIGHT * np.array([-1, -1, 0, 1, 1])
     canvas.ax.fill([start, head_start, end, head_start, start], y + offsets, color=color, linewidth=0.4)
     if bar.error:
-        canvas.ax.errorbar(end, y, xerr=bar.error, fmt="none", color=TEXT_COLOR, linewidth=1, capsize=2.5)
+        canvas.ax.errorbar(end, y, xerr=bar.error, fmt="none", color=Color.TEXT, linewidth=1, capsize=2.5)
     tolerance = 1e-6 * (high - low)
     for edge in [low] * bool(min(start, end) < low - tolerance) + [high] * bool(max(start, end) > high + tolerance):
         slant = 0.012 * (high - low)
@@ -176,8 +175,8 @@ def plot_waterfall(
         _draw_bar(canvas, bar, start, y, (low, high))
     bottom = len(bars) - 1
     rows = np.arange(bottom)
-    ax.vlines(starts[:-1], rows + _BAR_HALF_HEIGHT, rows + 1, color=NEUTRAL_COLOR, linewidth=0.7)
-    ax.vlines([baseline, ends[0]], [bottom, -0.6], [bottom + 0.7, 0], color=TEXT_COLOR, linewidth=0.9, zorder=0.95)
+    ax.vlines(starts[:-1], rows + _BAR_HALF_HEIGHT, rows + 1, color=Color.NEUTRAL, linewidth=0.7)
+    ax.vlines([baseline, ends[0]], [bottom, -0.6], [bottom + 0.7, 0], color=Color.TEXT, linewidth=0.9, zorder=0.95)
     _label_total(canvas, "baseline", baseline, bottom + 1.0, (low, high))
     _label_total(canvas, "prediction", float(batch.prediction[0]), -0.9, (low, high))
     span = (high - low) or abs(high) or 1.0
