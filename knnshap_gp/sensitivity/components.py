@@ -25,7 +25,7 @@ from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
 from ..kernels.statistics import Statistic
 from ..kernels.terms import TermGroup
-from ..products.quadrature import fill_factors
+from ..products.factors import fill_factors
 from ..products.sums import expand_with_tolerance
 
 MAX_DEGREE = 30  # the factorials that extract higher powers overflow

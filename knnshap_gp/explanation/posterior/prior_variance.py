@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['PriorLayout']
 
-# %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #de052595
+# %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #7ccc1bbf
 import math
 
 import numpy as np
@@ -13,80 +13,63 @@ import numpy as np
 from ...core.arrays import Floats, Ints
 from ...core.jit import jit, jit_inlined
 from ...core.semivalues import Semivalue
-from ...core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum, reduce_max, reduce_sum, store
+from ...core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, reduce_max, reduce_sum, store
 from ...kernels.statistics import compute_statistic
-from ...products.layout import SELECT_ALL, ProductLayout, create_gauss_rules
+from ...products.factors import TermTable, fill_series
+from ...products.layout import ProductLayout
 from knnshap_gp.products.quadrature import (
     GameBatch,
     GaussRules,
-    TermTable,
+    add_first_order,
     add_series,
-    fill_dots,
-    fill_factors,
-    fill_series,
+    create_gauss_rules,
+    select_nodes,
 )
 from ...products.sums import is_shortenable, shorten_terms
 
 
-@jit
-def _fill_corner(
-    x: Floats,
-    tile: Floats,
-    rates: Floats,
-    starts: Ints,
-    is_rbf: bool,
+@jit_inlined
+def _add_corners(
+    corners: tuple[Floats, Floats, Floats, Floats],
+    weight: Vector,
+    digits: int,
+    rules: GaussRules,
+    sets: Ints,
     functional: Floats | None,
     scratch: Floats,
-    corner: Floats,
-) -> float:
-    """Write each player's factor between `x` and the tile, and return the largest sum of a lane's factors.
+    sums: Floats,
+) -> None:
+    """Add the double integral for one background row and one tile of them to `sums`."""
+    x_x, x_b, b_x, b_b = corners  # the factors, named after the kernel's two arguments
+    size = len(x_x)
+    absent = scratch[0]
+    gap = scratch[1][:size]
+    mixed = scratch[2]
+    # A product of the other players' factors is negligible if all factors add up to less. Series have no such bound.
+    min_sum = (size - 1) * (0.5 * 10.0**-digits) ** (1 / max(size - 1, 1)) if functional is None else -np.inf
+    for k in range(size):
+        store(mixed, k, (load(x_x, k) - load(b_x, k)) - (load(x_b, k) - load(b_b, k)))
+    t_nodes = select_nodes(rules, digits, x_x, b_x, x_b, b_b, size // len(sets))
+    for s_node in select_nodes(rules, digits, x_x, x_b, b_x, b_b, size // len(sets)):
+        s = rules.nodes[s_node]
+        absent_sum = broadcast(0.0)
+        gap_sum = broadcast(0.0)
+        for k in range(size):
+            store(absent, k, load(b_b, k) + s * (load(b_x, k) - load(b_b, k)))
+            store(gap, k, load(x_b, k) - load(b_b, k) + s * load(mixed, k))
+            absent_sum = absent_sum + load(absent, k)
+            gap_sum = gap_sum + load(gap, k)
+        for t_node in t_nodes:
+            t = rules.nodes[t_node]
+            if reduce_max(absent_sum + t * gap_sum) < min_sum:
+                continue
+            node_weight = weight * (rules.weights[s_node] * rules.weights[t_node])
+            if functional is None:
+                add_first_order(absent, gap, mixed, t, node_weight, scratch[3], sums)
+            else:
+                add_series(absent, gap, mixed, t, node_weight, functional, sets, scratch[3], sums)
 
-    With a dot product the factors are series, which have no such bound.
-    """
-    if functional is not None:
-        fill_factors(x, tile, rates, starts, is_rbf, scratch[0])
-        fill_dots(x, tile, rates, starts, scratch[1])
-        fill_series(scratch[0], scratch[1], len(functional), corner)
-        return 1e300
-    fill_factors(x, tile, rates, starts, is_rbf, corner)
-    total = broadcast(0.0)
-    for j in range(len(corner)):
-        total = total + load(corner, j)
-    return reduce_max(total)
-
-
-@jit_inlined
-def _measure_spread(a: Floats, b: Floats, c: Floats, d: Floats, length: int) -> float:
-    """Bound the spread of the games between any mixture of `a` and `c`, and the same mixture of `b` and `d`."""
-    spread = broadcast(0.0)
-    for j in range(0, len(a), length):
-        first = abs(load(a, j) - load(b, j)) / (maximum(load(a, j), load(b, j)) + 1e-300)
-        second = abs(load(c, j) - load(d, j)) / (maximum(load(c, j), load(d, j)) + 1e-300)
-        spread = spread + maximum(first, second)
-    return reduce_max(spread)
-
-
-@jit_inlined
-def _select_rule(max_spreads: Floats, spread: float) -> int:
-    rule = len(max_spreads) - 1
-    while rule and max_spreads[rule - 1] >= spread:
-        rule -= 1
-    return rule
-
-
-@jit_inlined
-def _add_other_products(absent: Floats, gap: Floats, t: float, weight: float, prefixes: Floats, sums: Floats) -> None:
-    """Add, for each player, the product of the other players' factors."""
-    product = broadcast(weight)
-    for j in range(len(gap)):
-        store(prefixes, j, product)
-        product = product * (load(absent, j) + t * load(gap, j))
-    product = broadcast(1.0)
-    for j in range(len(gap) - 1, -1, -1):
-        store(sums, j, load(sums, j) + load(prefixes, j) * product)
-        product = product * (load(absent, j) + t * load(gap, j))
-
-# %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #a5bd23a0
+# %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #eed12f42
 @jit
 def _integrate_prior(
     games: GameBatch,
@@ -97,93 +80,44 @@ def _integrate_prior(
     functional: Floats | None,
     variances: Floats,
 ) -> None:
-    """Add the share of the references, which are the tiles' points from `start` on, to (rows, players) `variances`."""
-    rows, references, reference_weights, tiles, weight_tiles, _ = games
-    nodes, node_weights, rule_starts, max_spreads = rules
-    starts = terms.column_starts
-    is_rbf = terms.is_rbf
-    player_count = len(sets)
+    """Write (rows, players) `variances` for the references, which are the tiles' points from `start` on."""
+    rows, references, reference_weights, tiles, weight_tiles = games
     length = 1 if functional is None else len(functional)
-    size = player_count * length
-    work = allocate_vectors(7, size)
-    x_x = work[0]  # the four corners are named after the kernel's two arguments
-    b_x = work[1]
-    b_b = work[2]
-    absent = work[3]
-    gap = work[4]
-    mixed = work[5]
-    factors = work[6]
-    x_b_by_tile = allocate_vectors(len(tiles), size)
-    x_b_sums = np.empty(len(tiles))
-    scratch = allocate_vectors(4, player_count)
-    sums = scratch[2]
-    totals = scratch[3]
-    series_scratch = allocate_vectors(1, size + 2 * length)[0]
+    size = len(sets) * length
+    x_x = allocate_vectors(1, size)[0]
+    x_b = allocate_vectors(len(tiles), size)
+    b_x = allocate_vectors(1, size)[0]
+    b_b = allocate_vectors(1, size)[0]
+    scratch = allocate_vectors(4, size + 2 * length)
+    sums = allocate_vectors(1, len(sets))[0]
     row_tile = allocate_vectors(1, rows.shape[1])[0]
     for row in range(len(rows)):
-        x = rows[row]
-        for column in range(len(x)):
-            store(row_tile, column, broadcast(x[column]))
+        for column in range(rows.shape[1]):
+            store(row_tile, column, broadcast(rows[row, column]))
         for term in range(len(terms.rates)):
-            rates = terms.rates[term]
-            spreads = max_spreads[terms.digits[term]]
-            min_sum = (player_count - 1) * (0.5 * 10.0 ** -terms.digits[term]) ** (1 / max(player_count - 1, 1))
-            x_x_sum = _fill_corner(x, row_tile, rates, starts, is_rbf, functional, scratch, x_x)
+            fill_series(rows[row], row_tile, terms, term, functional, x_x)
             for tile in range((start + len(references) - 1) // LANE_COUNT + 1):
-                x_b_sums[tile] = _fill_corner(
-                    x, tiles[tile], rates, starts, is_rbf, functional, scratch, x_b_by_tile[tile]
-                )
+                fill_series(rows[row], tiles[tile], terms, term, functional, x_b[tile])
             for reference in range(len(references)):
-                b_x_sum = _fill_corner(references[reference], row_tile, rates, starts, is_rbf, functional, scratch, b_x)
-                own_tile = (start + reference) // LANE_COUNT
-                for tile in range(own_tile + 1):
-                    x_b = x_b_by_tile[tile]
-                    b_b_sum = _fill_corner(
-                        references[reference], tiles[tile], rates, starts, is_rbf, functional, scratch, b_b
-                    )
-                    t_rule = 0
-                    s_rule = 0
-                    if len(spreads) > 1:
-                        t_rule = _select_rule(spreads, _measure_spread(x_x, b_x, x_b, b_b, length))
-                        s_rule = _select_rule(spreads, _measure_spread(x_x, x_b, b_x, b_b, length))
-                    for k in range(size):
-                        store(mixed, k, (load(x_x, k) - load(b_x, k)) - (load(x_b, k) - load(b_b, k)))
-                    for s_node in range(rule_starts[s_rule], rule_starts[s_rule + 1]):
-                        s = nodes[s_node]
-                        absent_sum = b_b_sum + s * (b_x_sum - b_b_sum)
-                        present_sum = x_b_sums[tile] + s * (x_x_sum - x_b_sums[tile])
-                        if max(absent_sum, present_sum) < min_sum:
-                            continue
-                        for k in range(size):
-                            store(absent, k, load(b_b, k) + s * (load(b_x, k) - load(b_b, k)))
-                            store(gap, k, load(x_b, k) - load(b_b, k) + s * load(mixed, k))
-                        for t_node in range(rule_starts[t_rule], rule_starts[t_rule + 1]):
-                            t = nodes[t_node]
-                            if absent_sum + t * (present_sum - absent_sum) < min_sum:
-                                continue
-                            weight = node_weights[s_node] * node_weights[t_node]
-                            if functional is None:
-                                _add_other_products(absent, gap, t, weight, factors, sums)
-                            else:  # at t = 0, its "gap" only multiplies the product of the others
-                                for k in range(size):
-                                    store(factors, k, load(absent, k) + t * load(gap, k))
-                                add_series(factors, mixed, 0.0, weight, functional, sets, series_scratch, sums)
-                    weight = terms.coefficients[term] * reference_weights[reference] * (1 + (tile < own_tile))
-                    for j in range(player_count):
-                        share = load(sums, j) * load(mixed, j) if functional is None else load(sums, j)
-                        store(totals, j, load(totals, j) + share * (weight * load(weight_tiles[tile], 0)))
-                        store(sums, j, broadcast(0.0))
-        for j in range(player_count):
-            variances[row, j] += reduce_sum(load(totals, j))
-            store(totals, j, broadcast(0.0))
+                fill_series(references[reference], row_tile, terms, term, functional, b_x)
+                last_tile = (start + reference) // LANE_COUNT
+                for tile in range(last_tile + 1):
+                    fill_series(references[reference], tiles[tile], terms, term, functional, b_b)
+                    scale = terms.coefficients[term] * reference_weights[reference] * (1 + (tile < last_tile))
+                    weight = scale * load(weight_tiles[tile], 0)
+                    corners = (x_x, x_b[tile], b_x, b_b)
+                    _add_corners(corners, weight, terms.digits[term], rules, sets, functional, scratch, sums)
+        for j in range(len(sets)):
+            variances[row, j] = reduce_sum(load(sums, j))
+            store(sums, j, broadcast(0.0))
 
-
+# %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #37287ec0
 class PriorLayout(ProductLayout):
     """The layout of a kernel's terms whose points are the background rows, with their weights."""
 
-    def _shorten_table(self, rows: Floats, references: Floats) -> TermTable:
+    def _shorten_table(self, rows: Floats) -> TermTable:
         """Return the table of a mixture that is valid between any two hybrids."""
-        values = np.vstack([rows, references])
+        values = np.vstack([rows, self.references])
         extremes = np.array([values.min(axis=0), values.max(axis=0)])
         [distance] = self.terms.distances
         statistics = compute_statistic(distance.statistic, extremes[:, None], extremes).max(axis=(0, 1))
@@ -196,13 +130,10 @@ class PriorLayout(ProductLayout):
 
     def integrate_prior(self, rows: Floats, references: slice, semivalue: Semivalue) -> Floats:
         """Return the share of some background rows in the prior variances, as (rows, players). `rows` are arranged."""
-        background = self.get_points(slice(None))
-        tiles = self.get_point_tiles(slice(None))
-        weights = self.weights[references, 0].copy()
-        games = GameBatch(rows, background[references], weights, tiles, self.weight_tiles, SELECT_ALL)
-        table = self._shorten_table(rows, background) if is_shortenable(self.terms) else self.table
+        table = self._shorten_table(rows) if is_shortenable(self.terms) else self.table
         rules = create_gauss_rules(semivalue, self._rule_player_count, self.terms.degree)
-        variances = np.zeros((len(rows), self.player_count))
+        variances = np.empty((len(rows), self.player_count))
         sets = np.arange(self.player_count)[:, None]
+        games = self.create_batch(rows, references)
         _integrate_prior(games, references.start, table, rules, sets, self._functional, variances)
         return variances

@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_HYBRID_ROWS', 'compute_posterior_std']
 
-# %% ../../../nbs/explanation/posterior/02_std.ipynb #cc7bf30c
-from collections.abc import Sequence
-from dataclasses import dataclass
+# %% ../../../nbs/explanation/posterior/02_std.ipynb #269f0ea3
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from operator import methodcaller
 from typing import NamedTuple
@@ -16,11 +16,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import comb
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, COLUMN_SECONDS, KERNEL_VALUE_SECONDS
 from ...core.enumeration import list_coalitions
-from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
 from ...core.tables import to_dense
@@ -32,10 +31,11 @@ from ...kernels.kernel_form import KernelForm
 from ...kernels.kernels import Kernel, Unsupported, evaluate_kernel, iterate_column_sums
 from ...kernels.posterior import Posterior
 from ...kernels.statistics import Statistic
-from ...kernels.terms import TermGroup, Terms, expand_kernel
-from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds
-from ...products.quadrature import ROW_GROUP_SIZE, GameBatch
-from ...products.sums import ProductSum
+from ...kernels.terms import Terms, expand_kernel
+from ...products.games import ProductGames
+from ...products.layout import ProductLayout, estimate_game_seconds
+from ...products.quadrature import ROW_GROUP_SIZE
+from ...products.sums import ProductSum, fold_affine_terms
 
 MAX_HYBRID_ROWS = 16_384
 _MIXTURE_TOLERANCE = 1e-13  # the variance may be a tiny part of the prior's
@@ -45,23 +45,37 @@ _IDENTITY_TILE = np.eye(LANE_COUNT)[None]
 
 class _Block(NamedTuple):
     rows: slice
-    references: slice
+    references: slice = slice(None)
 
 
-def _add_block(variances: Floats, block: _Block, result: Floats) -> None:
-    variances[block.rows] += result
+def _sum_blocks(
+    problem: ExplanationProblem, task: Callable[[_Block], Floats], blocks: Sequence[_Block], seconds: float
+) -> Floats:
+    """Return the (rows, players) sum of `task` over `blocks`."""
+    variances = np.zeros((len(problem.rows), problem.player_count))
+
+    def collect(block: _Block, result: Floats) -> None:
+        variances[block.rows] += result
+
+    problem.run_blocks(task, blocks, collect, seconds)
+    return variances
 
 
-@dataclass(frozen=True)
-class _PriorTask:
-    layout: PriorLayout
-    rows: Floats
-    semivalue: Semivalue
-
-    def __call__(self, block: _Block) -> Floats:
-        return self.layout.integrate_prior(self.rows[block.rows], block.references, self.semivalue)
+def _integrate_block(layout: PriorLayout, rows: Floats, semivalue: Semivalue, block: _Block) -> Floats:
+    return layout.integrate_prior(rows[block.rows], block.references, semivalue)
 
 
+def _compute_prior(problem: ExplanationProblem, layout: PriorLayout, rows: Floats) -> Floats:
+    """Return the prior variances of one group of terms."""
+    count = problem.reference_count
+    game_seconds = estimate_game_seconds(layout.terms, problem.semivalue, problem.player_count)
+    row_seconds = count**2 * game_seconds * _TYPICAL_NODE_COUNT / 2
+    row_blocks = split_range(len(rows), BLOCK_SECONDS / row_seconds)
+    blocks = create_grid(_Block, row_blocks, split_range(count, count * BLOCK_SECONDS / row_seconds))
+    task = partial(_integrate_block, layout, layout.arrange_rows(rows), problem.semivalue)
+    return _sum_blocks(problem, task, blocks, row_seconds * len(rows))
+
+# %% ../../../nbs/explanation/posterior/02_std.ipynb #6e1f028e
 @dataclass(frozen=True)
 class _PosteriorTask:
     """Computes the linear terms' prior variance minus the reduction of the whole variance, for some rows."""
@@ -71,8 +85,7 @@ class _PosteriorTask:
     linear_weights: Floats  # of each column in the dot product
     membership: sparse.csr_array  # (players, columns)
     rows: Floats
-    references: Floats
-    reference_weights: Floats
+    center: Floats  # the mean of the reference rows
     semivalue: Semivalue
 
     def __call__(self, block: _Block) -> Floats:
@@ -80,12 +93,11 @@ class _PosteriorTask:
         points = self.posterior.points
         point_values = np.zeros((len(rows), self.membership.shape[0], len(points)))
         for layout in self.layouts:
-            arguments = (layout.arrange_rows(rows), layout.arrange_rows(self.references), self.reference_weights)
-            for tile, indices in enumerate(split_range(len(points), LANE_COUNT)):
-                games = GameBatch(*arguments, layout.get_point_tiles(slice(tile, tile + 1)), _IDENTITY_TILE, SELECT_ALL)
-                values = layout.integrate_games(games, self.semivalue, None)
+            games = layout.create_batch(layout.arrange_rows(rows))._replace(weight_tiles=_IDENTITY_TILE)
+            for tile, indices in zip(games.point_tiles, split_range(len(points), LANE_COUNT), strict=True):
+                values = layout.integrate_games(games._replace(point_tiles=tile[None]), self.semivalue, None)
                 point_values[..., indices] += values[:, :-1, : indices.stop - indices.start]
-        offsets = rows - self.reference_weights @ self.references
+        offsets = rows - self.center
         if self.linear_weights.any():
             for values, slopes in zip(point_values, offsets * self.linear_weights, strict=True):
                 values += self.membership @ (points * slopes).T
@@ -93,54 +105,50 @@ class _PosteriorTask:
         reduction = self.posterior.compute_reduction(point_values.reshape(-1, len(points)))
         return np.asarray(prior.T - reduction.reshape(len(rows), -1))
 
+# %% ../../../nbs/explanation/posterior/02_std.ipynb #5f2c1f1b
+@lru_cache(maxsize=16)
+def _expand_cached(kernel: Kernel) -> Terms:
+    """Expand a kernel without a Tanimoto part. Shortened mixtures are cached by the identity of these terms."""
+    return expand_kernel(kernel, np.zeros((0, 0)), _MIXTURE_TOLERANCE)
+
 
 def _integrate_variances(
-    problem: ExplanationProblem,
-    posterior: Posterior,
-    groups: Sequence[TermGroup],
-    column_players: Ints,
-    rows: Floats,
-    references: Floats,
-) -> Floats:
-    """Return the variances of a sum of product kernels as (rows, players), before scaling."""
-    player_count = problem.player_count
+    problem: ExplanationProblem, games: ProductGames, posterior: Posterior
+) -> Floats | Unsupported:
+    """Return the variances as (rows, players), before scaling, if the kernel is a sum of products."""
+    rows = to_dense(problem.rows.get_matrix(posterior.column_map), problem.rows.table.name)
+    references = to_dense(games.get_references(posterior.column_map), "background")
+    if any(column_sum.statistic is Statistic.TANIMOTO for column_sum in iterate_column_sums(posterior.kernel)):
+        groups = expand_kernel(posterior.kernel, np.vstack([posterior.points, rows, references]), _MIXTURE_TOLERANCE)
+    else:
+        groups = _expand_cached(posterior.kernel)
+    if isinstance(groups, Unsupported):
+        return groups
+    player_count = games.player_count
     point_count, column_count = posterior.points.shape
-    weights = problem.game.reference_weights
-    variances = np.zeros((len(rows), player_count))
-    run = partial(run_blocks, collect=partial(_add_block, variances), n_jobs=problem.n_jobs, progress=problem.progress)
+    column_players = games.column_players[posterior.column_map]
+    weights = games.reference_weights
     layouts = []
+    variances = np.zeros((len(rows), player_count))
     linear_weights = np.zeros(column_count)
     row_seconds = COLUMN_SECONDS * player_count * point_count**2
     for terms in groups:
         if terms.is_affine:
-            if terms.dot and terms.degree:
-                linear_weights += terms.coefficients.sum() * terms.polynomial[1] * terms.dot.weights
+            _, column_weights = fold_affine_terms(terms)
+            linear_weights += 0 if column_weights is None else column_weights
             continue
-        create_sum = partial(
-            ProductSum,
-            outputs=np.arange(1),
-            terms=terms,
-            column_map=posterior.column_map,
-            column_players=column_players,
+        over_references = ProductSum(
+            references, weights[:, None], np.arange(1), terms, posterior.column_map, column_players
         )
-        layouts.append(ProductLayout(create_sum(posterior.points, np.ones((point_count, 1))), player_count))
-        game_seconds = len(references) * estimate_game_seconds(terms, problem.semivalue, player_count)
-        row_seconds += game_seconds * point_count
-
-        layout = PriorLayout(create_sum(references, weights[:, None]), player_count)
-        reference_seconds = game_seconds * _TYPICAL_NODE_COUNT / 2
-        reference_blocks = split_range(len(references), BLOCK_SECONDS / reference_seconds)
-        row_blocks = split_range(len(rows), BLOCK_SECONDS / (reference_seconds * len(references)))
-        prior_task = _PriorTask(layout, layout.arrange_rows(rows), problem.semivalue)
-        seconds = reference_seconds * len(references) * len(rows)
-        run(prior_task, create_grid(_Block, row_blocks, reference_blocks), seconds=seconds)
-
-    entries = (np.ones(column_count), (column_players, np.arange(column_count)))
-    membership = sparse.csr_array(entries, shape=(player_count, column_count))
-    task = _PosteriorTask(posterior, layouts, linear_weights, membership, rows, references, weights, problem.semivalue)
+        variances += _compute_prior(problem, PriorLayout(over_references, player_count, references, weights), rows)
+        over_points = replace(over_references, points=posterior.points, weights=np.ones((point_count, 1)))
+        layouts.append(ProductLayout(over_points, player_count, references, weights))
+        row_seconds += point_count * len(references) * estimate_game_seconds(terms, problem.semivalue, player_count)
+    membership = sparse.eye_array(player_count, format="csr")[:, column_players]
+    task = _PosteriorTask(posterior, layouts, linear_weights, membership, rows, weights @ references, problem.semivalue)
     size = min(max(ROW_GROUP_SIZE, BLOCK_SECONDS / row_seconds), BLOCK_BYTES / (8 * player_count * point_count))
-    run(task, create_grid(_Block, split_range(len(rows), size), [slice(None)]), seconds=row_seconds * len(rows))
-    return variances
+    blocks = create_grid(_Block, split_range(len(rows), size))
+    return variances + _sum_blocks(problem, task, blocks, row_seconds * len(rows))
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #036bf641
 @dataclass(frozen=True)
@@ -171,12 +179,12 @@ class _EnumerationTask:
 
 
 def _enumerate_variances(
-    problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior, obstacle: Unsupported
+    problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior, unsupported: Unsupported
 ) -> Floats:
     hybrid_count = 2**problem.player_count * problem.reference_count
     if hybrid_count > MAX_HYBRID_ROWS:
         raise ValueError(
-            f"return_std=True must enumerate this model, because {obstacle.reason}. Its 2**{problem.player_count} "
+            f"return_std=True must enumerate this model, because {unsupported.reason}. Its 2**{problem.player_count} "
             f"coalitions times {problem.reference_count:,} background rows exceed the limit of {MAX_HYBRID_ROWS:,}."
         )
     coalitions = list_coalitions(problem.player_count).T
@@ -185,34 +193,18 @@ def _enumerate_variances(
     by_coalition = np.where(coalitions, 1, -1) * by_size[coalitions.sum(axis=0) - coalitions]
     hybrids = HybridTable(problem.rows.table, game.background.table, game.players.of_column)
     task = _EnumerationTask(posterior, hybrids, game, np.kron(by_coalition, game.reference_weights))
-    variances = np.zeros((len(problem.rows), problem.player_count))
-    blocks = create_grid(_Block, split_range(len(variances), 1), [slice(None)])
-    seconds = KERNEL_VALUE_SECONDS * len(variances) * hybrid_count * (hybrid_count + len(posterior.points))
-    run_blocks(
-        task, blocks, partial(_add_block, variances), seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress
-    )
-    return variances
+    row_seconds = KERNEL_VALUE_SECONDS * hybrid_count * (hybrid_count + len(posterior.points))
+    blocks = create_grid(_Block, split_range(len(problem.rows), 1))
+    return _sum_blocks(problem, task, blocks, row_seconds * len(problem.rows))
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #776fe5ee
-@lru_cache(maxsize=16)
-def _expand_cached(kernel: Kernel) -> Terms:
-    """Expand a kernel without a Tanimoto part. Shortened mixtures are cached by the identity of these terms."""
-    return expand_kernel(kernel, np.zeros((0, 0)), _MIXTURE_TOLERANCE)
-
-
 def _compute_variances(problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior) -> Floats:
-    column_players = posterior.column_map.assign_players(game.players.of_column)
-    if isinstance(column_players, Unsupported):
-        return _enumerate_variances(problem, game, posterior, column_players)
-    rows = to_dense(problem.rows.get_matrix(posterior.column_map), problem.rows.table.name)
-    references = to_dense(game.background.get_matrix(posterior.column_map), "background")
-    if any(column_sum.statistic is Statistic.TANIMOTO for column_sum in iterate_column_sums(posterior.kernel)):
-        groups = expand_kernel(posterior.kernel, np.vstack([posterior.points, rows, references]), _MIXTURE_TOLERANCE)
-    else:
-        groups = _expand_cached(posterior.kernel)
-    if isinstance(groups, Unsupported):
-        return _enumerate_variances(problem, game, posterior, groups)
-    return _integrate_variances(problem, posterior, groups, column_players, rows, references)
+    # The variances need the game's players and reference rows, but not the expansions of the mean.
+    games = game.get_product_games(
+        replace(game.form, expansions=()) if isinstance(game.form, KernelForm) else game.form
+    )
+    result = games if isinstance(games, Unsupported) else _integrate_variances(problem, games, posterior)
+    return _enumerate_variances(problem, game, posterior, result) if isinstance(result, Unsupported) else result
 
 
 def compute_posterior_std(problem: ExplanationProblem) -> Floats:

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MAX_ENUMERATED_PLAYERS', 'EnumerationSolver']
 
-# %% ../../../nbs/explanation/solvers/06_enumeration.ipynb #9b834925
+# %% ../../../nbs/explanation/solvers/06_enumeration.ipynb #2a83a2a5
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,8 +16,7 @@ from ...core.arrays import Floats, Ints
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, DIFFERENCE_SECONDS, MODEL_CALL_SECONDS
 from ...core.enumeration import compute_values_from_worths, list_coalitions
-from ...core.interactions import count_player_sets, find_set_positions, list_player_sets
-from ...core.parallel import run_blocks
+from ...core.interactions import count_player_sets
 from ..games.worths import CoalitionBatch, Worths, check_finite
 from .problem import ExplanationProblem, Solution
 from ...kernels.kernels import Unsupported
@@ -64,7 +63,7 @@ def _group_rows(problem: ExplanationProblem) -> Iterator[tuple[Ints, Ints]]:
     for key, rows in rows_by_players.items():
         yield np.array(key, dtype=np.intp), np.array(rows)
 
-
+# %% ../../../nbs/explanation/solvers/06_enumeration.ipynb #aef1f374
 class EnumerationSolver:
     """Exact values from the worths of all coalitions."""
 
@@ -110,10 +109,10 @@ class EnumerationSolver:
             if block.references.stop == problem.reference_count and block.codes.stop == coalition_count:
                 solution.predictions[block.rows] = totals[-1]
                 for order, values in zip(range(1, player_count + 1), solution.orders, strict=False):
-                    sets = find_set_positions(task.players[list_player_sets(player_count, order)], problem.player_count)
+                    sets = problem.find_sets(task.players, order)
                     values[block.rows, sets[:, None]] = compute_values_from_worths(totals, problem.semivalue, order)
                 totals[:] = 0
 
         blocks = create_grid(lambda part, *rest: _Block(rows[part], *rest), row_blocks, references, codes)
         seconds = pair_seconds * problem.reference_count * len(rows)
-        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
+        problem.run_blocks(task, blocks, collect, seconds)

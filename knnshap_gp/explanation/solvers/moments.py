@@ -5,9 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_MOMENT_PLAYERS', 'MomentSolver']
 
-# %% ../../../nbs/explanation/solvers/05_moments.ipynb #c9e95360
-from dataclasses import dataclass, replace
-from functools import cached_property
+# %% ../../../nbs/explanation/solvers/05_moments.ipynb #1bbc0ac8
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,15 +18,14 @@ from ...core.blocks import create_grid, split_range
 from ...core.enumeration import compute_values_from_worths
 from ...core.interactions import count_player_sets
 from ...core.jit import jit, jit_inlined
-from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum, store, to_tiles
 from .problem import ExplanationProblem, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported
+from ...products.factors import TermTable, fill_factors
 from ...products.games import ProductGames
 from ...products.layout import ProductLayout
-from ...products.quadrature import TermTable, fill_factors
 
 MAX_MOMENT_PLAYERS = 16
 _CACHE_VECTORS = 2**11  # this many SIMD vectors fit in the L2 cache
@@ -77,7 +76,7 @@ def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: 
             for code in range(len(by_present)):
                 by_present[code] += by_absent[len(by_present) - 1 - code]
 
-
+# %% ../../../nbs/explanation/solvers/05_moments.ipynb #2a060826
 @jit
 def _add_worths(
     points: Floats, weights: Floats, items: Ints, terms: TermTable, moments: Floats, tiles: Floats, worths: Floats
@@ -113,7 +112,7 @@ def _add_worths(
                         total = total + moments[second_item, code] * load(right, (i + 1) * width + low) * second_left
                         store(sums, code, total)
 
-# %% ../../../nbs/explanation/solvers/05_moments.ipynb #3445868e
+# %% ../../../nbs/explanation/solvers/05_moments.ipynb #157ec6bf
 def _estimate_row_seconds(player_count: int, coalition_seconds: float) -> float:
     """Estimate the time for one point, term and row, in either stage."""
     subset_count = 2 ** (player_count // 2) + 2 ** -(-player_count // 2)
@@ -122,56 +121,62 @@ def _estimate_row_seconds(player_count: int, coalition_seconds: float) -> float:
     return float(per_row + 2**player_count * coalition_seconds * cache_penalty)
 
 
+def _estimate_value_seconds(problem: ExplanationProblem) -> float:
+    """Estimate the time to convert one row's worths to values."""
+    set_count = count_player_sets(problem.player_count, problem.max_order) * len(problem.game.baseline)
+    return float(set_count * 2**problem.player_count * costs.DIFFERENCE_SECONDS)
+
+
 def _round_to_tiles(row_count: int) -> int:
     return -(-row_count // LANE_COUNT) * LANE_COUNT
 
 
-@dataclass(frozen=True)
-class _MomentTask:
+def _compute_moments(layout: ProductLayout, tiles: Floats, weight_tiles: Floats, indices: Ints, block: slice) -> Floats:
+    """Return the moments of the points at `indices[block]`, as (points, terms, coalitions)."""
+    points = layout.get_points(indices[block])
+    moments = np.zeros((len(points), len(layout.terms), 2**layout.player_count))
+    for part in split_range(len(tiles), max(_CACHE_VECTORS >> (layout.player_count + 3) // 2, 8)):
+        _add_moments(points, layout.table, tiles[part], weight_tiles[part], moments)
+    return moments
+
+
+class _MomentTable(NamedTuple):
+    """The moments of the points at `indices`."""
+
     layout: ProductLayout
-    tiles: Floats
-    weight_tiles: Floats
+    indices: Ints
+    moments: Floats  # (points, terms, coalitions)
 
-    def __call__(self, positions: slice) -> Floats:
-        player_count = self.layout.player_count
-        points = self.layout.get_points(positions)
-        moments = np.zeros((len(points), len(self.layout.terms), 2**player_count))
-        for part in split_range(len(self.tiles), max(_CACHE_VECTORS >> (player_count + 3) // 2, 8)):
-            _add_moments(points, self.layout.table, self.tiles[part], self.weight_tiles[part], moments)
-        return moments
-
-
-class _WorthBlock(NamedTuple):
-    rows: slice
-    points: slice  # within the segment
-
-
-@dataclass(frozen=True)
-class _WorthTask:
-    layout: ProductLayout
-    first_point: int
-    moments: Floats
-    rows: Floats
-    semivalue: Semivalue
-    max_order: int
-
-    def __call__(self, block: _WorthBlock) -> Solution:
+    def compute_values(self, rows: Floats, semivalue: Semivalue, orders: range, block: tuple[slice, slice]) -> Solution:
+        """Return the share of some of the points in the values of some of the arranged `rows`."""
+        row_block, point_block = block
         layout = self.layout
-        positions = slice(self.first_point + block.points.start, self.first_point + block.points.stop)
-        points = layout.get_points(positions)
-        moments = self.moments[block.points].reshape(-1, 2**layout.player_count)
-        tiles = to_tiles(self.rows[block.rows])
+        points = layout.get_points(self.indices[point_block])
+        moments = self.moments[point_block].reshape(-1, 2**layout.player_count)
+        tiles = to_tiles(rows[row_block])
         by_output = []
-        for weights in np.ascontiguousarray(layout.weights[positions].T):
+        for weights in np.ascontiguousarray(layout.sum.weights[self.indices[point_block]].T):
             items = np.flatnonzero(np.repeat(weights, len(layout.terms)))
             worths = np.zeros((len(tiles), moments.shape[1], LANE_COUNT))
             _add_worths(points, weights, items, layout.table, moments, tiles, worths)
-            by_output.append(np.hstack(list(worths))[:, : block.rows.stop - block.rows.start])
+            by_output.append(np.hstack(list(worths))[:, : row_block.stop - row_block.start])
         worths = np.stack(by_output, axis=2)
-        orders = (compute_values_from_worths(worths, self.semivalue, order + 1) for order in range(self.max_order))
-        return Solution([values.swapaxes(0, 1) for values in orders], worths[-1].copy())
+        values = [compute_values_from_worths(worths, semivalue, order).swapaxes(0, 1) for order in orders]
+        return Solution(values, worths[-1].copy())
 
 
+def _create_table(problem: ExplanationProblem, layout: ProductLayout, segment: slice) -> _MomentTable:
+    indices = np.arange(segment.start, segment.stop)
+    moments = np.empty((len(indices), len(layout.terms), 2**problem.player_count))
+    row_seconds = _estimate_row_seconds(problem.player_count, costs.MOMENT_SECONDS)
+    point_seconds = len(layout.terms) * _round_to_tiles(len(layout.references)) * row_seconds
+    blocks = split_range(len(indices), min(costs.BLOCK_SECONDS / point_seconds, costs.BLOCK_BYTES / moments[0].nbytes))
+    weight_tiles = to_tiles(layout.reference_weights[:, None], pad_with_zeros=True)
+    task = partial(_compute_moments, layout, to_tiles(layout.references), weight_tiles, indices)
+    problem.run_blocks(task, blocks, moments.__setitem__, point_seconds * len(indices))
+    return _MomentTable(layout, indices, moments)
+
+# %% ../../../nbs/explanation/solvers/05_moments.ipynb #f16b7bc3
 class MomentSolver(ProductSolver):
     """Exact interventional values from the moments of the background."""
 
@@ -179,131 +184,80 @@ class MomentSolver(ProductSolver):
 
     def __init__(self, games: ProductGames) -> None:
         super().__init__(games)
-        self._tables: dict[int, Floats] = {}
-
-    @cached_property
-    def _layouts(self) -> list[ProductLayout]:
-        return [ProductLayout(item, self.games.player_count) for item in self.games.form.sums]
-
-    @cached_property
-    def _item_counts(self) -> tuple[int, int]:
-        """The number of (point, term) combinations, and that number counting each nonzero weight."""
-        shapes = self.games.shapes
-        return sum(s.point_count * len(s.terms) for s in shapes), sum(s.weight_count * len(s.terms) for s in shapes)
-
-    @cached_property
-    def _is_cached(self) -> bool:
-        return bool(8 * self._item_counts[0] << self.games.player_count <= costs.MOMENT_TABLE_BYTES)
+        self._tables: dict[ProductLayout, _MomentTable] = {}
+        item_count = sum(shape.point_count * len(shape.terms) for shape in games.shapes)
+        self._is_cached = 8 * item_count << games.player_count <= costs.MOMENT_TABLE_BYTES
 
     def estimate_cost(self, problem: ExplanationProblem) -> float:
         player_count = problem.player_count
         if player_count > MAX_MOMENT_PLAYERS or problem.reference_count == 1 or not self.games.shapes:
             return np.inf
-        item_count, weighted_count = self._item_counts
-        table_seconds = (
-            item_count
-            * _round_to_tiles(problem.reference_count + 16)
-            * _estimate_row_seconds(player_count, costs.MOMENT_SECONDS)
-        )
-        row_seconds = weighted_count * _estimate_row_seconds(
-            player_count, costs.WORTH_SECONDS
-        ) + self._estimate_value_seconds(problem)
-        # Columns beyond one per player add to each factor, in both stages.
-        extra_columns = sum(
-            s.point_count * len(s.terms) * max(s.terms.column_count - player_count, 0) for s in self.games.shapes
-        )
-        table_seconds += extra_columns * problem.reference_count * costs.FACTOR_SECONDS / 2
-        row_seconds += extra_columns * costs.FACTOR_SECONDS / 2
+        moment_seconds = _estimate_row_seconds(player_count, costs.MOMENT_SECONDS)
+        worth_seconds = _estimate_row_seconds(player_count, costs.WORTH_SECONDS)
+        table_seconds = 0.0
+        row_seconds = _estimate_value_seconds(problem)
+        for point_count, weight_count, terms in self.games.shapes:
+            # Columns beyond one per player add to each factor, in both stages.
+            extra_seconds = (
+                point_count * len(terms) * max(terms.column_count - player_count, 0) * costs.FACTOR_SECONDS / 2
+            )
+            table_seconds += point_count * len(terms) * _round_to_tiles(problem.reference_count + 16) * moment_seconds
+            table_seconds += extra_seconds * problem.reference_count
+            row_seconds += weight_count * len(terms) * worth_seconds + extra_seconds
         # The estimate ignores whether the table exists yet, so that the result doesn't depend on earlier calls.
         reuse_count = costs.MOMENT_REUSE_COUNT if self._is_cached else 1
         return costs.MODEL_CALL_SECONDS + table_seconds / reuse_count + _round_to_tiles(len(problem.rows)) * row_seconds
-
-    @staticmethod
-    def _estimate_value_seconds(problem: ExplanationProblem) -> float:
-        set_count = count_player_sets(problem.player_count, problem.max_order) * len(problem.game.baseline)
-        return float(set_count * 2**problem.player_count * costs.DIFFERENCE_SECONDS)
 
     def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         if reason := super().find_unsupported_reason(problem):
             return reason
         if problem.player_count > MAX_MOMENT_PLAYERS:
             return Unsupported(f"it has more than {MAX_MOMENT_PLAYERS} players")
-        if any(
-            self.games.get_references(item.column_map) is None or item.terms.degree for item in self.games.form.sums
-        ):
+        if any(self.games.references is None or shape.terms.degree for shape in self.games.shapes):
             return Unsupported("it has no background, or its kernel multiplies a dot product")
         return None
 
-    def _compute_table(self, problem: ExplanationProblem, layout: ProductLayout, segment: slice) -> Floats:
-        references = layout.arrange_rows(self.games.get_references(layout.column_map))
-        weight_tiles = to_tiles(self.games.reference_weights[:, None], pad_with_zeros=True)
-        point_seconds = (
-            len(layout.terms)
-            * _round_to_tiles(len(references))
-            * _estimate_row_seconds(problem.player_count, costs.MOMENT_SECONDS)
-        )
-        table = np.empty((segment.stop - segment.start, len(layout.terms), 2**problem.player_count))
+    @staticmethod
+    def _add_values(problem: ExplanationProblem, table: _MomentTable, solution: Solution) -> None:
+        """Add the share of the points of `table` to `solution`."""
+        layout = table.layout
 
-        def offset_positions(part: slice) -> slice:
-            return slice(segment.start + part.start, segment.start + part.stop)
-
-        def collect(positions: slice, moments: Floats) -> None:
-            table[positions.start - segment.start : positions.stop - segment.start] = moments
-
-        size = min(costs.BLOCK_SECONDS / point_seconds, costs.BLOCK_BYTES / table[0].nbytes)
-        task = _MomentTask(layout, to_tiles(references), weight_tiles)
-        blocks = create_grid(offset_positions, split_range(len(table), size))
-        run_blocks(
-            task, blocks, collect, seconds=point_seconds * len(table), n_jobs=problem.n_jobs, progress=problem.progress
-        )
-        return table
-
-    def _add_values(
-        self, problem: ExplanationProblem, layout: ProductLayout, first_point: int, table: Floats, solution: Solution
-    ) -> None:
-        """Add the share of the points whose moments are in `table` to `solution`."""
-
-        def collect(block: _WorthBlock, result: Solution) -> None:
+        def collect(block: tuple[slice, slice], result: Solution) -> None:
+            row_block, _ = block
             for values, part in zip(solution.orders, result.orders, strict=True):
-                values[block.rows, :, layout.outputs] += part
-            solution.predictions[block.rows, layout.outputs] += result.predictions
+                values[row_block, :, layout.sum.outputs] += part
+            solution.predictions[row_block, layout.sum.outputs] += result.predictions
 
-        rows = layout.arrange_rows(problem.rows.get_matrix(layout.column_map))
+        rows = layout.arrange_rows(problem.rows.get_matrix(layout.sum.column_map))
         row_blocks = split_range(len(rows), LANE_COUNT * max(1, _CACHE_VECTORS >> problem.player_count))
         row_count = _round_to_tiles(row_blocks[0].stop)
-        items_per_point = np.count_nonzero(layout.weights) / len(layout.weights) * len(layout.terms)
+        items_per_point = np.count_nonzero(layout.sum.weights) / len(layout.sum.weights) * len(layout.terms)
         point_seconds = row_count * items_per_point * _estimate_row_seconds(problem.player_count, costs.WORTH_SECONDS)
-        # Each block converts its own worths to values, which must stay a small share of it.
-        block_seconds = max(costs.BLOCK_SECONDS, min(8 * row_count * self._estimate_value_seconds(problem), 0.5))
-        task = _WorthTask(layout, first_point, table, rows, problem.semivalue, problem.max_order)
-        blocks = create_grid(_WorthBlock, row_blocks, split_range(len(table), block_seconds / point_seconds))
-        seconds = point_seconds * len(table) * len(row_blocks)
-        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
+        # Each block converts its worths to values, which must stay a small share of it.
+        block_seconds = max(costs.BLOCK_SECONDS, min(8 * row_count * _estimate_value_seconds(problem), 0.5))
+        point_blocks = split_range(len(table.indices), block_seconds / point_seconds)
+        task = partial(table.compute_values, rows, problem.semivalue, problem.orders)
+        blocks = create_grid(lambda *block: block, row_blocks, point_blocks)
+        problem.run_blocks(task, blocks, collect, point_seconds * len(table.indices) * len(row_blocks))
 
-    def _add_segments(self, problem: ExplanationProblem, solution: Solution) -> None:
-        """Compute and discard the moments a segment at a time. One progress bar counts the segments."""
-        silent = replace(problem, progress=False)
-
-        def add_segment(segment: tuple[ProductLayout, slice]) -> None:
-            layout, points = segment
-            self._add_values(silent, layout, points.start, self._compute_table(silent, layout, points), solution)
-
+    def solve(self, problem: ExplanationProblem) -> Solution:
+        solution = self.solve_affine_part(problem)
+        if self._is_cached:
+            for layout in self._layouts:
+                if layout not in self._tables:
+                    self._tables[layout] = _create_table(problem, layout, slice(0, len(layout.sum.weights)))
+                self._add_values(problem, self._tables[layout], solution)
+            return solution
+        silent = replace(problem, progress=False)  # one progress bar counts the segments
         max_items = costs.MOMENT_TABLE_BYTES / 4 / (8 << problem.player_count)
         segments = [
             (layout, points)
             for layout in self._layouts
-            for points in split_range(len(layout.weights), max_items / len(layout.terms))
+            for points in split_range(len(layout.sum.weights), max_items / len(layout.terms))
         ]
-        seconds = self.estimate_cost(problem)
-        run_blocks(add_segment, segments, lambda *_: None, seconds=seconds, n_jobs=1, progress=problem.progress)
 
-    def solve(self, problem: ExplanationProblem) -> Solution:
-        solution = self.solve_affine_part(problem)
-        if not self._is_cached:
-            self._add_segments(problem, solution)
-            return solution
-        for position, layout in enumerate(self._layouts):
-            if position not in self._tables:
-                self._tables[position] = self._compute_table(problem, layout, slice(0, len(layout.weights)))
-            self._add_values(problem, layout, 0, self._tables[position], solution)
+        def add_segment(segment: tuple[ProductLayout, slice]) -> None:
+            self._add_values(silent, _create_table(silent, *segment), solution)
+
+        replace(problem, n_jobs=1).run_blocks(add_segment, segments, lambda *_: None, self.estimate_cost(problem))
         return solution

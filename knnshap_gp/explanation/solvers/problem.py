@@ -6,14 +6,16 @@
 __all__ = ['ExplanationProblem', 'Solution', 'ExplanationSolver']
 
 # %% ../../../nbs/explanation/solvers/01_problem.ipynb #6bc67ab2
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import comb
 from typing import Protocol
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.interactions import INDICES
+from ...core.arrays import Floats, Ints
+from ...core.interactions import INDICES, find_set_positions, list_player_sets
+from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ..games.model_games import ExplanationGame
 from ...kernels.kernels import Unsupported
@@ -47,6 +49,22 @@ class ExplanationProblem:
     def orders(self) -> range:
         return range(1, self.max_order + 1)
 
+    def find_sets(self, players: Ints, order: int) -> Ints:
+        """Return the index, among all sets of `order` players, of each such set of the ascending `players`."""
+        if order == 1:
+            return players
+        return find_set_positions(players[list_player_sets(len(players), order)], self.player_count)
+
+    def run_blocks[Block, Result](
+        self,
+        task: Callable[[Block], Result],
+        blocks: Sequence[Block],
+        collect: Callable[[Block, Result], None],
+        seconds: float,
+    ) -> None:
+        """Call `run_blocks` with this problem's `n_jobs` and `progress`."""
+        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=self.n_jobs, progress=self.progress)
+
 
 @dataclass
 class Solution:
@@ -69,7 +87,7 @@ class ExplanationSolver(Protocol):
     name: str
 
     def estimate_cost(self, problem: ExplanationProblem) -> float:
-        """Estimate the seconds on one core. This is cheap, and is called before `find_unsupported_reason`."""
+        """Estimate the seconds on one core. It is cheap, works on any problem, and uses only the number of rows."""
 
     def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         """Return None if the solver applies, and otherwise the reason why not."""

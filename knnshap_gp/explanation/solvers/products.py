@@ -16,6 +16,7 @@ from .problem import ExplanationProblem, ExplanationSolver, Solution
 from ...kernels.column_map import ColumnMap
 from ...kernels.kernels import Unsupported
 from ...products.games import ProductGames
+from ...products.layout import ProductLayout
 
 
 class ProductSolver(ExplanationSolver):
@@ -26,6 +27,14 @@ class ProductSolver(ExplanationSolver):
 
     def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         return self.games.find_unsupported_reason()
+
+    @cached_property
+    def _layouts(self) -> list[ProductLayout]:
+        games = self.games
+        return [
+            ProductLayout(item, games.player_count, games.get_references(item.column_map), games.reference_weights)
+            for item in games.form.sums
+        ]
 
     @cached_property
     def _linear_parts(self) -> list[tuple[ColumnMap, sparse.csr_array, Floats]]:

@@ -5,10 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_TERM_RATES', 'QuadratureSolver']
 
-# %% ../../../nbs/explanation/solvers/03_quadrature.ipynb #a8de6831
+# %% ../../../nbs/explanation/solvers/03_quadrature.ipynb #174febfe
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from math import comb
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from ...core.arrays import Floats, Ints
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, FACTOR_SECONDS
 from ...core.interactions import list_player_sets
-from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
 from .problem import ExplanationProblem, Solution
@@ -24,8 +22,8 @@ from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.terms import TermGroup
 from ...products.games import ProductGames
-from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds
-from ...products.quadrature import ROW_GROUP_SIZE, GameBatch
+from ...products.layout import ProductLayout, estimate_game_seconds
+from ...products.quadrature import ROW_GROUP_SIZE
 from ...products.sums import is_shortenable
 
 MAX_TERM_RATES = 5_000_000  # terms times columns
@@ -40,35 +38,19 @@ class _Block(NamedTuple):
     references: slice
 
 
-@dataclass
-class _Task:
-    layout: ProductLayout
-    rows: Floats
-    references: Floats
-    reference_weights: Floats
-    semivalue: Semivalue
-    sets: Ints | None
-
-    def __call__(self, block: _Block) -> Floats:
-        games = GameBatch(
-            self.rows[block.rows],
-            self.references[block.references],
-            self.reference_weights[block.references],
-            self.layout.get_point_tiles(block.tiles),
-            self.layout.weight_tiles[block.tiles],
-            SELECT_ALL,
-        )
-        sets = None if self.sets is None else self.sets[block.sets]
-        return self.layout.integrate_games(games, self.semivalue, sets, block.terms)
+def _integrate_block(
+    layout: ProductLayout, rows: Floats, semivalue: Semivalue, sets: Ints | None, block: _Block
+) -> Floats:
+    games = layout.create_batch(rows[block.rows], block.references, block.tiles)
+    return layout.integrate_games(games, semivalue, None if sets is None else sets[block.sets], block.terms)
 
 
 def _estimate_point_seconds(problem: ExplanationProblem, terms: TermGroup, set_count: int) -> float:
     """Estimate the time for one point, row and reference row, with the factors that rows and references share."""
     shares = 1 / min(len(problem.rows), ROW_GROUP_SIZE) + 1 / problem.reference_count
     seconds = estimate_game_seconds(terms, problem.semivalue, problem.player_count, set_count)
-    return seconds + min(len(terms), 16) * FACTOR_SECONDS * (problem.player_count + terms.column_count) / 2 * min(
-        shares, 1.5
-    )
+    factor_seconds = min(len(terms), 16) * FACTOR_SECONDS * (problem.player_count + terms.column_count) / 2
+    return seconds + factor_seconds * min(shares, 1.5)
 
 
 def _plan_blocks(problem: ExplanationProblem, layout: ProductLayout, order: int) -> tuple[Sequence[_Block], float]:
@@ -90,11 +72,11 @@ def _plan_blocks(problem: ExplanationProblem, layout: ProductLayout, order: int)
     references = split_range(problem.reference_count, min(capacity, max(capacity / tile_count, 128)))
     capacity /= references[0].stop
     tiles = split_range(tile_count, min(capacity, BLOCK_BYTES / layout.table.rates[0, 0].nbytes / LANE_COUNT))
-    group_count = min(capacity / tiles[0].stop, BLOCK_BYTES / (8 * group_size * set_size * len(layout.outputs)))
+    group_count = min(capacity / tiles[0].stop, BLOCK_BYTES / (8 * group_size * set_size * len(layout.sum.outputs)))
     rows = split_range(row_count, group_size * max(1, int(group_count)))
     return create_grid(_Block, rows, split_range(set_count, set_size), tiles, terms, references), seconds
 
-
+# %% ../../../nbs/explanation/solvers/03_quadrature.ipynb #49a100bf
 def _add_result(solution: Solution, order: int, outputs: Ints, block: _Block, result: Floats) -> None:
     selected = slice(None) if len(outputs) == solution.predictions.shape[1] else outputs
     solution.orders[order - 1][block.rows, block.sets, selected] += result[:, :-1]
@@ -109,12 +91,7 @@ class QuadratureSolver(ProductSolver):
 
     def __init__(self, games: ProductGames) -> None:
         super().__init__(games)
-        self._single_blocks: dict[tuple[int, int, int], tuple[Sequence[_Block], float]] = {}
-
-    @cached_property
-    def _layouts(self) -> list[tuple[ProductLayout, Floats]]:
-        layouts = [ProductLayout(product_sum, self.games.player_count) for product_sum in self.games.form.sums]
-        return [(layout, layout.arrange_rows(self.games.get_references(layout.column_map))) for layout in layouts]
+        self._single_blocks: dict[tuple[ProductLayout, int, int], tuple[Sequence[_Block], float]] = {}
 
     def estimate_cost(self, problem: ExplanationProblem) -> float:
         set_counts = [0, *(comb(problem.player_count, order) for order in problem.orders[1:])]
@@ -133,15 +110,15 @@ class QuadratureSolver(ProductSolver):
 
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = self.solve_affine_part(problem)
-        for position, (layout, references) in enumerate(self._layouts):
-            rows = layout.arrange_rows(problem.rows.get_matrix(layout.column_map))
+        for layout in self._layouts:
+            rows = layout.arrange_rows(problem.rows.get_matrix(layout.sum.column_map))
             for order in problem.orders:
                 sets = None if order == 1 else list_player_sets(problem.player_count, order)
-                task = _Task(layout, rows, references, self.games.reference_weights, problem.semivalue, sets)
-                key = (position, order, len(rows))
+                task = partial(_integrate_block, layout, rows, problem.semivalue, sets)
+                key = (layout, order, len(rows))
                 blocks, seconds = self._single_blocks.get(key) or _plan_blocks(problem, layout, order)
                 if isinstance(blocks, list):  # planning again would take a good part of a small call
                     self._single_blocks[key] = blocks, seconds
-                collect = partial(_add_result, solution, order, layout.outputs)
-                run_blocks(task, blocks, collect, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
+                collect = partial(_add_result, solution, order, layout.sum.outputs)
+                problem.run_blocks(task, blocks, collect, seconds)
         return solution

@@ -24,7 +24,6 @@ from knnshap_gp.core.interactions import (
     find_set_positions,
     list_player_sets,
 )
-from ...core.parallel import run_blocks
 from ..games.model_games import ActivePlayerFinder
 from ..games.worths import CoalitionBatch, Worths, check_finite
 from .problem import ExplanationProblem, Solution
@@ -73,12 +72,8 @@ class _Task:
         count = len(players)
         coalitions = np.stack([coalitions, ~coalitions], axis=2)
         sets = [np.zeros((1, 0), dtype=np.intp), *(list_player_sets(count, size) for size in range(1, orders.stop))]
-        worths = [
-            self._evaluate(
-                block, players, coalitions[..., None, :] ^ (flipped[:, :, None] == np.arange(count)).any(axis=1)
-            )
-            for flipped in sets
-        ]
+        masks = [(flipped[:, :, None] == np.arange(count)).any(axis=1) for flipped in sets]
+        worths = [self._evaluate(block, players, coalitions[..., None, :] ^ mask) for mask in masks]
         estimates = []
         for order in orders:
             differences = sum(
@@ -96,11 +91,9 @@ class _Task:
         rng = np.random.default_rng([self.seed, block.row, block.references.start, block.samples.start])
         times = rng.random((len(references), block.samples.stop - block.samples.start, len(players)))
         is_shapley = INDICES[self.index].dispersion > 0
-        orders = (
-            [self._sample_permutations(block, players, times.argsort().argsort())]
-            if is_shapley and len(players)
-            else []
-        )
+        orders = []
+        if is_shapley and len(players):
+            orders.append(self._sample_permutations(block, players, times.argsort().argsort()))
         if remaining := range(len(orders) + 1, min(self.max_order, len(players)) + 1):
             t = rng.random((*times.shape[:2], 1)) if is_shapley else 0.5
             orders += self._sample_flips(block, players, times < t, remaining)
@@ -110,7 +103,7 @@ class _Task:
         order_sums = [np.tensordot(self.reference_weights[references], values.sum(axis=1), 1) for values in orders]
         return _Samples(players, order_sums, aggregate_orders(self.index, orders, axis=2)[0], prediction)
 
-# %% ../../../nbs/explanation/solvers/07_sampling.ipynb #efb82e3a
+# %% ../../../nbs/explanation/solvers/07_sampling.ipynb #49e113c6
 _MIN_PAIRS = 2
 _MIN_PAIRS_WITH_NULL_PLAYERS = 12
 _MIN_DEGREES_OF_FREEDOM = 96
@@ -160,7 +153,7 @@ class _RowAccumulator:
         explained = np.einsum("ko,pko->po", coefficients, 2 * with_outputs - among_controls @ coefficients)
         return coefficients, self.variances[:, :output_count] - explained
 
-
+# %% ../../../nbs/explanation/solvers/07_sampling.ipynb #d5f54e21
 class SamplingSolver:
     """Sampled values. `solve_controls` returns the margins' exact values within the given seconds, or None."""
 
@@ -191,11 +184,8 @@ class SamplingSolver:
     def estimate_cost(self, problem: ExplanationProblem) -> float:
         player_count = problem.game.typical_player_count
         coalition_count = self._count_samples(problem) * self._count_coalitions(problem, player_count)
-        return (
-            problem.game.estimate_worth_seconds(player_count, coalition_count)
-            * problem.reference_count
-            * len(problem.rows)
-        )
+        pair_seconds = problem.game.estimate_worth_seconds(player_count, coalition_count)
+        return pair_seconds * problem.reference_count * len(problem.rows)
 
     def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         return None
@@ -228,8 +218,7 @@ class SamplingSolver:
                 accumulators[row] = _RowAccumulator(problem, sample_count, output_count + control_count, control_count)
             accumulators[row].add(block, samples)
             for order, (values, sums) in enumerate(zip(solution.orders, samples.order_sums, strict=False), start=1):
-                sets = samples.players[list_player_sets(len(samples.players), order)]
-                values[row, find_set_positions(sets, problem.player_count)] += sums / sample_count
+                values[row, problem.find_sets(samples.players, order)] += sums / sample_count
             if block.references.stop == problem.reference_count and block.samples.stop == sample_count:
                 estimates, control_estimates = np.hsplit(solution.orders[0][row], [output_count])
                 control_values = control_estimates if controls is None else controls.orders[0][row]
@@ -242,7 +231,6 @@ class SamplingSolver:
         worths = game.create_worths(problem.rows)
         find_players = game.create_player_finder(problem.rows)
         task = _Task(worths, find_players, weights, problem.index, problem.max_order, self._seed, control_count > 0)
-        blocks = self._plan_blocks(problem)
-        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
+        problem.run_blocks(task, self._plan_blocks(problem), collect, seconds)
         orders = [values[..., :output_count] for values in solution.orders]
         return Solution(orders, solution.predictions[:, :output_count], stderr)

@@ -5,11 +5,10 @@
 # %% auto #0
 __all__ = ['SparseSolver']
 
-# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #74622098
+# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #00c2319c
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import comb
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -17,9 +16,8 @@ from scipy import sparse
 from ...core.arrays import Floats, Ints, Matrix
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_SECONDS, FACTOR_SECONDS, SPARSE_CELL_SECONDS, SPARSE_PAIR_SECONDS
-from ...core.interactions import find_set_positions, list_player_sets
+from ...core.interactions import list_player_sets
 from ...core.jit import jit
-from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, to_tiles
 from .problem import ExplanationProblem, Solution
@@ -27,7 +25,8 @@ from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.posterior import PointPairs
 from ...kernels.statistics import ColumnSum, Statistic
-from ...products.layout import SELECT_ALL, ProductLayout, estimate_game_seconds
+from ...kernels.terms import TermGroup
+from ...products.layout import ProductLayout, estimate_game_seconds
 from ...products.quadrature import GameBatch
 from ...products.sums import ProductSum
 
@@ -35,10 +34,10 @@ from ...products.sums import ProductSum
 @jit
 def _scatter_columns(starts: Ints, rows: Ints, values: Floats, columns: Ints, tiles: Floats) -> None:
     """Copy `columns` of a CSC matrix to the first columns of `tiles`."""
-    for position, column in enumerate(columns):
+    for index, column in enumerate(columns):
         for entry in range(np.uint64(starts[column]), np.uint64(starts[column + 1])):
             row = np.uint64(rows[entry])
-            tiles[row // np.uint64(LANE_COUNT), position, row % np.uint64(LANE_COUNT)] = values[entry]
+            tiles[row // np.uint64(LANE_COUNT), index, row % np.uint64(LANE_COUNT)] = values[entry]
 
 
 class _SparseSum:
@@ -55,8 +54,8 @@ class _SparseSum:
             for distance in product_sum.terms.distances
         ]
 
-    def compress_columns(self, columns: Ints, column_players: Ints, constant_player: int) -> ProductLayout:
-        """Keep `columns`, which are sorted by player, and add one per distance that stands for all the others."""
+    def compress_columns(self, columns: Ints) -> tuple[TermGroup, Floats]:
+        """Return the terms and tiles of `columns`, and of one more column per distance that stands for all others."""
         terms = self.product_sum.terms
         points = self._points_by_column
         extra_count = len(terms.distances)
@@ -64,28 +63,35 @@ class _SparseSum:
         _scatter_columns(points.indptr, points.indices, points.data, columns, tiles)
         is_dropped = np.isin(self._stored_columns, columns, invert=True, kind="table").astype(np.float64)
         distances = []
-        for position, (distance, unit) in enumerate(zip(terms.distances, np.eye(extra_count), strict=True)):
-            remainder = self._against_zero[position] @ is_dropped
-            is_square = distance.statistic in (Statistic.SQUARED, Statistic.TANIMOTO)
-            tiles[:, len(columns) + position] = to_tiles((np.sqrt(remainder) if is_square else remainder)[:, None])[
-                :, 0
-            ]
+        for index, (distance, unit) in enumerate(zip(terms.distances, np.eye(extra_count), strict=True)):
+            remainder = self._against_zero[index] @ is_dropped
+            if distance.statistic in (Statistic.SQUARED, Statistic.TANIMOTO):
+                remainder = np.sqrt(remainder)
+            tiles[:, len(columns) + index] = to_tiles(remainder[:, None])[:, 0]
             distances.append(ColumnSum(distance.statistic, np.append(distance.weights[columns], unit)))
         dot = terms.dot and ColumnSum(Statistic.DOT, np.append(terms.dot.weights[columns], np.zeros(extra_count)))
-        compressed = replace(
-            self.product_sum,
-            terms=replace(terms, distances=tuple(distances), dot=dot),
-            column_players=np.append(column_players, np.full(extra_count, constant_player)),
+        return replace(terms, distances=tuple(distances), dot=dot), tiles
+
+    def create_games(self, columns: Ints, pair: Floats) -> tuple[Ints, ProductLayout, GameBatch]:
+        """Return the non-null players, the layout and the games of a row and a reference, given on `columns`."""
+        original = self.product_sum
+        is_different = pair[0] != pair[1]
+        players = np.unique(original.column_players[columns[is_different]])
+        # Columns on which the two rows agree join the constant player, which comes last.
+        local_players = np.where(is_different, np.searchsorted(players, original.column_players[columns]), len(players))
+        order = np.argsort(local_players, kind="stable")
+        terms, tiles = self.compress_columns(columns[order])
+        extra_count = len(terms.distances)
+        row, reference = np.hstack([pair[:, order], np.zeros((2, extra_count))])[:, None].copy()
+        column_players = np.append(local_players[order], np.full(extra_count, len(players)))
+        compressed = replace(original, terms=terms, column_players=column_players)
+        layout = ProductLayout(
+            compressed, len(players) + 1, reference, np.ones(1), point_tiles=tiles, original_terms=original.terms
         )
-        return ProductLayout(compressed, constant_player + 1, point_tiles=tiles, original_terms=terms)
+        return players, layout, layout.create_batch(row)
 
-
-class _PairValues(NamedTuple):
-    """The values of one row against one background row, for the sets at `positions` of each order."""
-
-    positions: list[Ints]
-    orders: list[Floats]
-    prediction: Floats
+# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #4518082e
+type _PairResult = tuple[Ints, Solution]  # the non-null players, and their values
 
 
 @dataclass(frozen=True)
@@ -95,92 +101,74 @@ class _Task:
     references: sparse.csr_array
     semivalue: Semivalue
     max_order: int
-    player_count: int
 
-    def _solve_pair(self, row: int, reference: int) -> _PairValues:
-        product_sum = self.sparse_sum.product_sum
-        entries = [
-            (matrix.indices[stored], matrix.data[stored])
-            for matrix, position in [(self.rows, row), (self.references, reference)]
-            for stored in [slice(matrix.indptr[position], matrix.indptr[position + 1])]
-        ]
+    def _solve_pair(self, row: int, reference: int) -> _PairResult:
+        entries = [_get_entries(self.rows, row), _get_entries(self.references, reference)]
         columns = np.union1d(*(indices for indices, _ in entries)).astype(np.intp)
         columns = columns if len(columns) else np.zeros(1, dtype=np.intp)
-        pair = np.zeros((2, len(columns) + len(product_sum.terms.distances)))
+        pair = np.zeros((2, len(columns)))
         for dense, (indices, values) in zip(pair, entries, strict=True):
             dense[np.searchsorted(columns, indices)] = values
-        is_different = pair[0, : len(columns)] != pair[1, : len(columns)]
-        players = np.unique(product_sum.column_players[columns[is_different]])
-        # Columns on which the two rows agree join the constant player, which comes last.
-        local_players = np.where(
-            is_different, np.searchsorted(players, product_sum.column_players[columns]), len(players)
-        )
-        order = np.argsort(local_players, kind="stable")
-        pair[:, : len(columns)] = pair[:, order]
-        layout = self.sparse_sum.compress_columns(columns[order], local_players[order], len(players))
-        x, background = pair[:, None]
-        games = GameBatch(
-            x, background, np.ones(1), layout.get_point_tiles(slice(None)), layout.weight_tiles, SELECT_ALL
-        )
+        players, layout, games = self.sparse_sum.create_games(columns, pair)
         first_order = layout.integrate_games(games, self.semivalue, None)[0]
-        result = _PairValues([players], [first_order[:-2]], first_order[-1])
-        for size in range(2, min(self.max_order, len(players)) + 1):
-            sets = list_player_sets(len(players), size)
-            result.positions.append(find_set_positions(players[sets], self.player_count))
-            result.orders.append(layout.integrate_games(games, self.semivalue, sets)[0, :-1])
-        return result
+        orders = [first_order[:-2]]
+        for order in range(2, min(self.max_order, len(players)) + 1):
+            orders.append(layout.integrate_games(games, self.semivalue, list_player_sets(len(players), order))[0, :-1])
+        return players, Solution(orders, first_order[-1])
 
-    def __call__(self, block: tuple[int, slice]) -> list[_PairValues]:
+    def __call__(self, block: tuple[int, slice]) -> list[_PairResult]:
         row, references = block
         return [self._solve_pair(row, reference) for reference in range(references.start, references.stop)]
+
+
+def _get_entries(matrix: sparse.csr_array, row: int) -> tuple[Ints, Floats]:
+    stored = slice(matrix.indptr[row], matrix.indptr[row + 1])
+    return matrix.indices[stored], matrix.data[stored]
 
 
 def _count_nonzero(matrix: Matrix) -> int:
     return int(np.count_nonzero(matrix) if isinstance(matrix, np.ndarray) else matrix.nnz)
 
-
+# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #8eba194b
 class SparseSolver(ProductSolver):
     """Exact values by quadrature over the non-null players of each pair of rows."""
 
     name = "sparse quadrature"
 
     @cached_property
-    def _active_count(self) -> int | None:
-        """The typical number of columns in a pair, or None if the game has no background rows."""
+    def _active_count(self) -> int:
+        """The typical number of nonzero columns in a pair of rows."""
         references = [self.games.get_references(column_map) for column_map in self.games.column_players]
-        counts = [2 * _count_nonzero(matrix) // matrix.shape[0] + 1 for matrix in references if matrix is not None]
-        return max(counts, default=None)
+        return max(
+            (2 * _count_nonzero(rows) // rows.shape[0] + 1 for rows in references if rows is not None), default=1
+        )
 
     @cached_property
     def _sparse_sums(self) -> list[tuple[_SparseSum, sparse.csr_array]]:
-        return [
-            (_SparseSum(item), sparse.csr_array(self.games.get_references(item.column_map)))
-            for item in self.games.form.sums
-        ]
+        sums = self.games.form.sums
+        return [(_SparseSum(item), sparse.csr_array(self.games.get_references(item.column_map))) for item in sums]
 
-    def _estimate_pair_seconds(self, problem: ExplanationProblem, active_count: int) -> float:
+    def _estimate_pair_seconds(self, problem: ExplanationProblem) -> float:
+        player_count = min(self._active_count, problem.player_count)
+        set_counts = [0, *(comb(player_count, order) for order in problem.orders[1:])]
         seconds = 0.0
-        player_count = min(active_count, problem.player_count)
-        for shape in self.games.shapes:
-            set_counts = [0, *(comb(player_count, order) for order in problem.orders[1:])]
-            games = sum(
-                estimate_game_seconds(shape.terms, problem.semivalue, player_count, count) for count in set_counts
-            )
-            columns = active_count * (SPARSE_CELL_SECONDS + 2 * FACTOR_SECONDS * min(len(shape.terms), 16))
-            seconds += SPARSE_PAIR_SECONDS + shape.point_count * (games + columns)
+        for point_count, _, terms in self.games.shapes:
+            games = sum(estimate_game_seconds(terms, problem.semivalue, player_count, count) for count in set_counts)
+            columns = self._active_count * (SPARSE_CELL_SECONDS + 2 * FACTOR_SECONDS * min(len(terms), 16))
+            seconds += SPARSE_PAIR_SECONDS + point_count * (games + columns)
         return seconds
 
     def estimate_cost(self, problem: ExplanationProblem) -> float:
         column_count = max((shape.terms.column_count for shape in self.games.shapes), default=0)
-        if self._active_count is None or self._active_count >= column_count / 2:
+        if self.games.references is None or self._active_count >= column_count / 2:
             return np.inf
-        return self._estimate_pair_seconds(problem, self._active_count) * len(problem.rows) * problem.reference_count
+        return self._estimate_pair_seconds(problem) * len(problem.rows) * problem.reference_count
 
     def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         if reason := super().find_unsupported_reason(problem):
             return reason
-        if self._active_count is None:
-            return Unsupported("the product-kernel game has no null players")
+        if self.games.references is None:
+            return Unsupported("a game without a background has no null players")
         for item in self.games.form.sums:
             is_categorical = any(distance.statistic is Statistic.MISMATCH for distance in item.terms.distances)
             if is_categorical or isinstance(item.points, PointPairs):
@@ -189,23 +177,22 @@ class SparseSolver(ProductSolver):
 
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = self.solve_affine_part(problem)
-        pair_seconds = self._estimate_pair_seconds(problem, self._active_count or 1) / max(len(self._sparse_sums), 1)
+
+        def collect(outputs: Ints, block: tuple[int, slice], results: list[_PairResult]) -> None:
+            row, references = block
+            for weight, (players, result) in zip(self.games.reference_weights[references], results, strict=True):
+                for order, values in enumerate(result.orders, start=1):
+                    solution.orders[order - 1][row, problem.find_sets(players, order)[:, None], outputs] += (
+                        weight * values
+                    )
+                solution.predictions[row, outputs] += weight * result.predictions
+
         for sparse_sum, references in self._sparse_sums:
-            outputs = sparse_sum.product_sum.outputs
-
-            def add_results(block: tuple[int, slice], results: list[_PairValues], outputs: Ints = outputs) -> None:
-                row, positions = block
-                for weight, result in zip(self.games.reference_weights[positions], results, strict=True):
-                    for values, sets, pair_values in zip(
-                        solution.orders, result.positions, result.orders, strict=False
-                    ):
-                        values[row, sets[:, None], outputs] += weight * pair_values
-                    solution.predictions[row, outputs] += weight * result.prediction
-
             rows = sparse.csr_array(problem.rows.get_matrix(sparse_sum.product_sum.column_map))
-            task = _Task(sparse_sum, rows, references, problem.semivalue, problem.max_order, problem.player_count)
+            task = _Task(sparse_sum, rows, references, problem.semivalue, problem.max_order)
+            pair_seconds = self._estimate_pair_seconds(problem) / len(self._sparse_sums)
             slices = split_range(problem.reference_count, BLOCK_SECONDS / pair_seconds)
-            blocks = create_grid(lambda row, positions: (row, positions), range(len(problem.rows)), slices)
+            blocks = create_grid(lambda *block: block, range(len(problem.rows)), slices)
             seconds = pair_seconds * len(problem.rows) * problem.reference_count
-            run_blocks(task, blocks, add_results, seconds=seconds, n_jobs=problem.n_jobs, progress=problem.progress)
+            problem.run_blocks(task, blocks, partial(collect, sparse_sum.product_sum.outputs), seconds)
         return solution
