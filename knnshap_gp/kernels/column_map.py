@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['MIXED', 'ColumnPlayers', 'Step', 'ColumnMap']
 
-# %% ../../nbs/kernels/05_column_map.ipynb #2a5b5824
+# %% ../../nbs/kernels/05_column_map.ipynb #ae4cb296
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
@@ -36,7 +36,7 @@ class ColumnPlayers(NamedTuple):
             return self._replace(players=np.array(self.players.min()))
         return ColumnPlayers(np.array(MIXED), type(step).__name__)
 
-
+# %% ../../nbs/kernels/05_column_map.ipynb #0cfab750
 class Step(Protocol):
     """A fitted, picklable transformation of rows. Steps are compared by identity."""
 

@@ -63,9 +63,8 @@ class Outputs:
     def label(self) -> str:
         if self.layout in (OutputLayout.TARGETS, OutputLayout.CLASSES):
             return self.quantity
-        return (
-            f"{self.quantity} (positive: {self.names[1] if self.layout is OutputLayout.BINARY else 'the first class'})"
-        )
+        positive = self.names[1] if self.layout is OutputLayout.BINARY else "the first class"
+        return f"{self.quantity} (positive: {positive})"
 
     def compute_class_signs(self) -> Floats:
         """Return (columns, classes): 1 where a column favors a class, and -1 where it opposes it."""
@@ -104,9 +103,7 @@ class FittedModel:
     method: str | None = None  # the estimator's method that `predict` calls, if a wrapper's would give the same
     vectorizer: Vectorizer | None = None  # if present, the other fields describe the model behind it
     requires_dense: bool = False
-    comparison_scale: Callable[[Floats], Floats] | None = (
-        None  # on which `predict` is accurate, if not that of the output
-    )
+    comparison_scale: Callable[[Floats], Floats] | None = None  # maps outputs to a scale where `predict` is accurate
     is_user_defined: bool = False  # whether user code takes part in `predict`, such as a subclass or a function
     follows_input_dtype: bool = False  # whether `predict` may compute in float32 on float32 rows
     is_clipped: bool = False  # whether `predict` clips extreme margins, which `form` leaves out

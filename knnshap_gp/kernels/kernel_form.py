@@ -122,11 +122,8 @@ def create_form(
     """Return the form `intercept + kernel(x, points) @ weights`. The weights are (points,) or (points, outputs)."""
     if isinstance(kernel, Unsupported):
         return kernel
-    by_output = np.asarray(weights, dtype=np.float64).reshape(len(weights), *(np.shape(weights)[1:] or (1,)))
+    by_output = np.asarray(weights, dtype=np.float64).reshape(len(weights), -1)
     intercepts = np.zeros(by_output.shape[1]) + np.ravel(intercept)
-    if not len(by_output):  # an SVM may have no support vectors
-        by_output = np.zeros((1, len(intercepts)))
-        points = np.zeros((1, points.shape[1]))
     matrix = read_table(points, "the model's points").to_float64()
     return KernelForm((Expansion(matrix, by_output, kernel, ColumnMap(matrix.shape[1]), precision),), intercepts)
 

@@ -175,9 +175,8 @@ def read_botorch_model(model: Estimator, output: str) -> FittedModel:
     if not isinstance(model, Model):
         return models.read_gpytorch_model(model, output)
     if isinstance(model, ModelList) and not _has_custom_posterior(model):
-        return models.describe_model_list(
-            model, [read_botorch_model(member, output) for member in model.models], output
-        )
+        members = [read_botorch_model(member, output) for member in model.models]
+        return models.describe_model_list(model, members, output)
     models.describe_outputs(model, output, None)
     gp_name = "model" if isinstance(model, ApproximateGPyTorchModel) else ""
     with configure_thread():

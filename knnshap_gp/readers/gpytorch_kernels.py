@@ -7,9 +7,8 @@ __all__ = ['PRECISION', 'PhaseColumns', 'UnreadableModuleError', 'convert_tensor
            'read_mean_module']
 
 # %% ../../nbs/readers/09_gpytorch_kernels.ipynb #b427b990
-from dataclasses import dataclass, is_dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
 import gpytorch
 import numpy as np
@@ -58,17 +57,6 @@ def select_output(tensor: torch.Tensor, output_index: OutputIndex, event_ndim: i
     indices = ((0,) * len(batch_shape) + output_index)[len(output_index) :]
     return convert_tensor(tensor[tuple(index % size for index, size in zip(indices, batch_shape, strict=True))])
 
-# %% ../../nbs/readers/09_gpytorch_kernels.ipynb #61da80d0
-def _pad_weights[T: Kernel](kernel: T, column_count: int) -> T:
-    """Return `kernel` with zero weights for the columns that were appended after it was read."""
-    fields: dict[str, Any] = {}
-    for name, value in vars(kernel).items():
-        if isinstance(value, ColumnSum):
-            fields[name] = replace(value, weights=np.pad(value.weights, (0, column_count - len(value.weights))))
-        elif is_dataclass(type(value)):
-            fields[name] = _pad_weights(value, column_count)
-    return replace(kernel, **fields)
-
 # %% ../../nbs/readers/09_gpytorch_kernels.ipynb #3ed66953
 def _get_class_path(module: torch.nn.Module) -> str:
     """Return the library and the class name, so that BoTorch's classes are recognized without importing it."""
@@ -79,8 +67,9 @@ def _get_class_path(module: torch.nn.Module) -> str:
 class _KernelReader:
     """Reads one output's kernel tree, and records the steps that append columns for it."""
 
-    column_count: int
+    column_count: int  # the input columns, and those appended so far
     output_index: OutputIndex
+    weight_count: int  # the length of each column sum's weights
     steps: tuple[PhaseColumns, ...] = ()
 
     def read_scalar(self, parameter: torch.Tensor, event_ndim: int = 0) -> float:
@@ -93,7 +82,7 @@ class _KernelReader:
         return np.broadcast_to(values, len(columns))
 
     def create_sum(self, statistic: Statistic, columns: Ints, weights: Floats) -> ColumnSum:
-        return ColumnSum(statistic, np.bincount(columns, weights, self.column_count).astype(np.float64))
+        return ColumnSum(statistic, np.bincount(columns, weights, self.weight_count).astype(np.float64))
 
     def read_distance(self, module: gpytorch.kernels.Kernel, columns: Ints, factor: float = 1.0) -> ColumnSum:
         weights = factor / self.read_by_column(module.lengthscale, columns) ** 2
@@ -148,9 +137,11 @@ class _KernelReader:
 # %% ../../nbs/readers/09_gpytorch_kernels.ipynb #ae9091d2
 def read_kernel_module(module: torch.nn.Module, column_count: int, index: OutputIndex = ()) -> tuple[Kernel, ColumnMap]:
     """Return one output's kernel and the map from `column_count` inputs to it, or raise an `UnreadableModuleError`."""
-    reader = _KernelReader(column_count, index)
+    reader = _KernelReader(column_count, index, weight_count=column_count)
     kernel = reader.read_call(module, np.arange(column_count))
-    return _pad_weights(kernel, reader.column_count), ColumnMap(reader.column_count, reader.steps)
+    if reader.steps:  # a second pass gives each column sum a weight for each appended column
+        kernel = _KernelReader(column_count, index, reader.column_count).read_call(module, np.arange(column_count))
+    return kernel, ColumnMap(reader.column_count, reader.steps)
 
 # %% ../../nbs/readers/09_gpytorch_kernels.ipynb #416e2117
 # The model's rounding error, relative to the sum of the absolute summands. GPyTorch expands squared distances, and a

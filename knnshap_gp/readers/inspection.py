@@ -18,6 +18,7 @@ from ..core.arrays import Estimator, NativeTable
 
 _MODEL_LIBRARIES = {"sklearn", "imblearn", "knnshap_gp"}
 _DATA_LIBRARIES = {"numpy", "scipy", "pandas", "polars", "pyarrow", "torch", *sys.stdlib_module_names}
+_LIBRARIES = _MODEL_LIBRARIES | _DATA_LIBRARIES
 _PREDICTION_METHODS = ("predict", "decision_function", "predict_proba")
 
 
@@ -70,11 +71,8 @@ def iterate_parts(name: str, value: NativeTable, seen: set[int]) -> Iterator[tup
 
 def has_custom_copy(part: Estimator) -> bool:
     """Return whether a class from outside the libraries defines how `part` is copied."""
-    return any(
-        _COPY_METHODS & vars(base).keys()
-        for base in type(unwrap_frozen(part)).__mro__  # a FrozenEstimator forwards `__deepcopy__`
-        if (library := get_library(base)) not in _DATA_LIBRARIES and library not in _MODEL_LIBRARIES
-    )
+    bases = type(unwrap_frozen(part)).__mro__  # a FrozenEstimator forwards `__deepcopy__`
+    return any(_COPY_METHODS & vars(base).keys() for base in bases if get_library(base) not in _LIBRARIES)
 
 
 def is_user_code(part: object) -> bool:

@@ -123,6 +123,10 @@ def wrap_model(wrapper: Estimator, inner: FittedModel) -> FittedModel:
     return replace(inner, name=name)
 
 
+def _predicts_labels(model: Estimator) -> bool:
+    return hasattr(model, "__sklearn_tags__") and (is_classifier(model) or is_outlier_detector(model))
+
+
 def read_estimator(model: Estimator, output: str) -> FittedModel:
     """Read a scikit-learn estimator with the reader of its type."""
     if isinstance(model, FrozenEstimator):
@@ -136,7 +140,3 @@ def read_estimator(model: Estimator, output: str) -> FittedModel:
     if isinstance(fitted.form, KernelForm) and (override := find_override(model, dispatch_reader.registry)):
         return replace(fitted, form=Unsupported(f"{type(model).__name__} overrides {override}"))
     return fitted
-
-
-def _predicts_labels(model: Estimator) -> bool:
-    return hasattr(model, "__sklearn_tags__") and (is_classifier(model) or is_outlier_detector(model))

@@ -85,13 +85,8 @@ def _read_multiclass(model: Estimator, output: str) -> FittedModel:
         return _wrap_members(model, fitted, OutputLayout.CLASSES)
     if not all(member.outputs and member.outputs.layout is OutputLayout.BINARY for member in members):
         return _describe_opaque(model, method, "has members without a margin")
-    layout = (
-        OutputLayout.BINARY
-        if len(members) == 1
-        else OutputLayout.REVERSED_PAIRS
-        if is_pairwise
-        else OutputLayout.CLASSES
-    )
+    layout = OutputLayout.REVERSED_PAIRS if is_pairwise else OutputLayout.CLASSES
+    layout = OutputLayout.BINARY if len(members) == 1 else layout
     return _wrap_members(model, replace(fitted, method=None) if is_pairwise else fitted, layout)
 
 

@@ -97,19 +97,19 @@ def _read_margins(model: Estimator) -> forms.Form:
     column_count = model.shape_fit_[1]
     parameters = {"gamma": getattr(model, "_gamma", None), "degree": model.degree, "coef0": model.coef0}
     kernel = read_named_kernel(model.kernel, parameters, column_count)
-    if not len(model.support_):
-        points = np.zeros((0, column_count))
-    elif callable(model.kernel):  # LIBSVM saw only the kernel matrix, and the estimator kept the rows
+    if not len(model.support_):  # one point without weight stands for no support vectors
+        weights = np.zeros((1, len(model.intercept_)))
+        return forms.create_form(np.zeros((1, column_count)), weights, kernel, model.intercept_)
+    points = model.support_vectors_
+    if callable(model.kernel):  # LIBSVM received only the kernel matrix, and the estimator kept the rows
         points = read_table(model._BaseLibSVM__Xfit, "X").take_rows(model.support_).data
-    else:
-        points = model.support_vectors_
     dual = to_dense(model.dual_coef_, "dual_coef_")
     class_count = len(getattr(model, "classes_", []))
     if class_count <= 2:
         return forms.create_form(points, dual.ravel(), kernel, model.intercept_)
     labels = np.repeat(np.arange(class_count), model.n_support_)
-    weights = [dual[j - 1] * (labels == i) + dual[i] * (labels == j) for i, j in combinations(range(class_count), 2)]
-    return forms.create_form(points, np.column_stack(weights), kernel, model.intercept_)
+    by_pair = [dual[j - 1] * (labels == i) + dual[i] * (labels == j) for i, j in combinations(range(class_count), 2)]
+    return forms.create_form(points, np.column_stack(by_pair), kernel, model.intercept_)
 
 
 def _count_votes(class_count: int, margins: Floats) -> Floats:
