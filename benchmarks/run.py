@@ -17,7 +17,7 @@ SECTIONS = {
     "machine": "machine:describe_machine",
     "valuation": "ratios:compare_valuation",
     "explanation": "ratios:compare_explanation",
-    "explanation_routes": "explanation_routes:explanation_routes",
+    "explanation_solvers": "explanation_solvers:explanation_solvers",
     "uncertainty": "uncertainty:measure_uncertainty",
     "valuation_games": "valuation_games:compare_valuation_games",
     "torch_models": "torch_models:compare_botorch",

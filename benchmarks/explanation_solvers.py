@@ -103,7 +103,7 @@ def _measure_large_backgrounds() -> Iterator[Row]:
     yield _create_row("Matérn GP, 500 × 50, 50 background rows, 8 rows", matern_seconds, "an RBF GP", rbf_seconds)
 
 
-def explanation_routes() -> Iterator[Row]:
+def explanation_solvers() -> Iterator[Row]:
     """Building the explainer is included, except for text."""
     yield from _measure_classifiers()
     yield from _measure_sparse_data()
