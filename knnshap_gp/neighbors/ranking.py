@@ -86,6 +86,10 @@ class Ranking:
         """The training rows that `order` points into; None if `order` holds the training rows themselves."""
         return self.scored.candidates
 
+    def get_order(self, q: int) -> RowIndices:
+        """Return the ranked columns of query `q`, from near to far."""
+        return self.order[q, : self.counts[q]]
+
     def label_tie_blocks(self, q: int) -> Ints:
         """Return, for each rank of query `q`, the index of its block of tied ranks."""
         is_last = ~self.is_tied[q, : self.counts[q]]
@@ -94,7 +98,7 @@ class Ranking:
 
     def compute_distances(self, q: int) -> Floats:
         """Return the accurate distances of query `q`, in rank order."""
-        columns = self.order[q, : self.counts[q]].astype(np.intp)
+        columns = self.get_order(q).astype(np.intp)
         scores = self.scored.compute_accurate_scores(np.full(len(columns), q), columns)
         return scores ** (1 / self.scored.computer.power)
 

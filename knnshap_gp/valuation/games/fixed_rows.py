@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Bools, Floats, RowIndices
+from ...core.arrays import Bools, Floats
 from ...core.costs import FIXED_QUERY_SECONDS
 from ...core.jit import jit_internal, jit_reassociated
 from ...core.validation import check_result_size
 from ...neighbors.ranking import Ranking
-from .interface import GameParameters, ValueChunk
+from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 
 # %% ../../../nbs/valuation/games/06_fixed_rows.ipynb #60390c3f
 class _BlockWeights(NamedTuple):
@@ -31,6 +31,8 @@ def _compute_block_weights(
     cdf: Floats, slots: int, nearer_count: int, free_count: int, fixed_count: int, is_fixed: np.bool_
 ) -> _BlockWeights:
     """Average over the positions among `free_count` and `fixed_count` other tied rows. `cdf[v]` is `F_(slots-v)`."""
+    if min(free_count, fixed_count) < 0:  # the block has no row of this kind
+        return _BlockWeights(0.0, 0.0, 0.0)
     other_count = free_count + fixed_count
     gain = 0.0
     nearer_loss = 0.0
@@ -53,19 +55,14 @@ def _compute_block_weights(
     scale = 1 / (other_count + 1)
     return _BlockWeights(gain * scale, nearer_loss * scale, tied_loss * scale / max(free_count, 1))
 
-# %% ../../../nbs/valuation/games/06_fixed_rows.ipynb #d3a6041e
+# %% ../../../nbs/valuation/games/06_fixed_rows.ipynb #d181550e
 @jit_reassociated
 def _compute_values_with_fixed_rows(
-    order: RowIndices,
-    is_tied: Bools,
-    is_match: Bools,
-    is_fixed: Bools,
-    k: int,
-    cdf: Floats,
-    values: Floats,
-    gains: Floats,
+    ranked: RankedTargets, q: int, is_fixed: Bools, k: int, cdf: Floats, values: Floats, gains: Floats
 ) -> None:
-    """Write the value and the match gain of each free row, for one test row. `cdf[j]` is `F_(K-j) / K`."""
+    """Write the value and the match gain of each free row, for test row `q`. `cdf[j]` is `F_(K-j) / K`."""
+    order = ranked.order[q, : ranked.counts[q]]
+    is_tied = ranked.is_tied[q]
     end = 0
     nearer_fixed = 0
     while end < len(order) and (nearer_fixed < k or is_tied[end - 1]):
@@ -81,30 +78,28 @@ def _compute_values_with_fixed_rows(
         fixed_matches = 0
         for rank in range(start, end):
             row = order[rank]
+            is_match = ranked.targets[0, row] == ranked.test_targets[q]
             fixed_count += is_fixed[row]
-            fixed_matches += is_match[row] and is_fixed[row]
-            free_matches += is_match[row] and not is_fixed[row]
+            fixed_matches += is_match & is_fixed[row]
+            free_matches += is_match & (not is_fixed[row])
         free_count = end - start - fixed_count
         nearer_fixed -= fixed_count
         slots = k - nearer_fixed
         nearer_free = start - nearer_fixed
         block_cdf = cdf[nearer_fixed:]
-        free = _BlockWeights(0.0, 0.0, 0.0)
-        fixed = _BlockWeights(0.0, 0.0, 0.0)
-        if free_count:
-            free = _compute_block_weights(block_cdf, slots, nearer_free, free_count - 1, fixed_count, np.bool_(False))
-        if fixed_count:
-            fixed = _compute_block_weights(block_cdf, slots, nearer_free, free_count, fixed_count - 1, np.bool_(True))
+        free = _compute_block_weights(block_cdf, slots, nearer_free, free_count - 1, fixed_count, np.bool_(False))
+        fixed = _compute_block_weights(block_cdf, slots, nearer_free, free_count, fixed_count - 1, np.bool_(True))
         loss = tail + free_matches * free.tied_loss + fixed_matches * fixed.tied_loss
         for rank in range(start, end):
             row = order[rank]
             if not is_fixed[row]:
-                values[row] = is_match[row] * (free.gain + free.tied_loss) - loss
+                is_match = ranked.targets[0, row] == ranked.test_targets[q]
+                values[row] = is_match * (free.gain + free.tied_loss) - loss
                 gains[row] = free.gain
         tail += free_matches * free.nearer_loss + fixed_matches * fixed.nearer_loss
         end = start
 
-
+# %% ../../../nbs/valuation/games/06_fixed_rows.ipynb #74ff92a5
 class FixedRowsGame:
     """The default game, with the fixed rows in every coalition."""
 
@@ -123,14 +118,6 @@ class FixedRowsGame:
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
         gains = np.empty_like(chunk.values) if chunk.match_gains is None else chunk.match_gains
-        for query, count in enumerate(ranking.counts):
-            _compute_values_with_fixed_rows(
-                ranking.order[query, :count],
-                ranking.is_tied[query],
-                self.labels == chunk.targets[query],
-                self.is_fixed,
-                self.k,
-                self.cdf,
-                chunk.values[query],
-                gains[query],
-            )
+        ranked = gather_targets(ranking, self.labels, chunk)
+        for q in range(len(gains)):
+            _compute_values_with_fixed_rows(ranked, q, self.is_fixed, self.k, self.cdf, chunk.values[q], gains[q])

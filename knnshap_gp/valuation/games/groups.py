@@ -13,14 +13,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammainccinv
 
-from ...core.arrays import AnyArray, Bools, Floats, Ints, RowIndices
+from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
 from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
 from ...core.jit import jit_internal, jit_unmanaged
 from ...core.semivalues import Shapley
 from ...neighbors.ranking import Ranking
-from .interface import GameParameters, ValueChunk
+from ...neighbors.sorting import Integer
+from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 
 # %% ../../../nbs/valuation/games/07_groups.ipynb #a61a798a
 type _Entries = AnyArray  # of dtype _ENTRY, in rank order
@@ -46,23 +47,18 @@ _NO_BLOCK = 1 << 40
 
 
 @jit_unmanaged
-def _list_entries(
-    order: RowIndices,
-    is_tied: Bools,
-    groups: Ints,
-    targets: Floats,
-    test_target: float,
-    k: int,
-    latest: Ints,
-    out: _Entries,
-) -> int:
-    """Fill `out` and return its length. `vote_sum` counts matches. `latest` holds -1 for each group on entry."""
+def _list_entries(ranked: RankedTargets, q: int, groups: Ints, k: int, latest: Ints, out: _Entries) -> int:
+    """Fill `out` for test row `q`, and return its length. `vote_sum` counts matches.
+
+    `latest` is the index of each group's last entry, and holds -1 on entry.
+    """
     count = 0
     block = 0
     block_start = 0
     complete_count = 0
-    for rank in range(len(order)):
-        group = groups[order[rank]]
+    for rank in range(ranked.counts[q]):
+        row = ranked.order[q, rank]
+        group = groups[row]
         index = latest[group]
         entry = out[index]  # not read if the index is -1
         if index < block_start and (index < 0 or entry["nearer_count"] + entry["size"] < k):
@@ -79,13 +75,13 @@ def _list_entries(
             entry["multiplicity"] = 1
             count += 1
         if index >= block_start:
-            target = targets[order[rank]]
+            target = ranked.targets[0, row]
             entry["size"] += 1
-            entry["vote_sum"] += target == test_target
+            entry["vote_sum"] += target == ranked.test_targets[q]
             entry["target_sum"] += target
             entry["square_sum"] += target * target
             complete_count += entry["nearer_count"] + entry["size"] == k
-        if not is_tied[rank] and count > block_start:
+        if not ranked.is_tied[q, rank] and count > block_start:
             block += 1
             block_start = count
             if complete_count == len(latest):
@@ -119,7 +115,7 @@ def _merge_entries(entries: _Entries, fixed_group: int) -> tuple[_Entries, Calla
 
     return merged, expand_values
 
-# %% ../../../nbs/valuation/games/07_groups.ipynb #ddeac4a2
+# %% ../../../nbs/valuation/games/07_groups.ipynb #cabf0753
 class _Stack(NamedTuple):
     """Partial products by depth, and the derivative of the result in each."""
 
@@ -127,7 +123,7 @@ class _Stack(NamedTuple):
     gradients: Floats
 
 
-class _Layout(NamedTuple):
+class _PolynomialShape(NamedTuple):
     """The shape of a flat polynomial."""
 
     component_count: int
@@ -137,7 +133,7 @@ class _Layout(NamedTuple):
 
 @jit_internal
 def _apply_factor(
-    stack: _Stack, depth: int, factor: Floats, t: Floats, layout: _Layout, is_reversed: bool, change: Floats
+    stack: _Stack, depth: int, factor: Floats, t: Floats, shape: _PolynomialShape, is_reversed: bool, change: Floats
 ) -> float:
     """Multiply the product at `depth` by `1 - t + t * factor`, or propagate the gradient through that step.
 
@@ -145,21 +141,21 @@ def _apply_factor(
     is the derivative in `t`.
     """
     products, gradients = stack
-    length = layout.k * layout.node_count
-    size = np.uint64(layout.component_count * length)
+    length = shape.k * shape.node_count
+    size = np.uint64(shape.component_count * length)
     source = gradients[depth + 1] if is_reversed else products[depth]
     for i in range(size):
         change[i] = -source[i]
-    for target in range(layout.component_count):
+    for target in range(shape.component_count):
         for component in range(target + 1):
-            for power in range(layout.k if component & target == component else 0):
+            for power in range(shape.k if component & target == component else 0):
                 coefficient = factor[component, power]
                 if coefficient != 0:
-                    write = np.uint64(target * length + power * layout.node_count)
+                    write = np.uint64(target * length + power * shape.node_count)
                     read = np.uint64((target - component) * length)
                     if is_reversed:
                         write, read = read, write
-                    for i in range(np.uint64(length - power * layout.node_count)):
+                    for i in range(np.uint64(length - power * shape.node_count)):
                         change[write + i] += coefficient * source[read + i]
     derivative = 0.0
     if is_reversed:
@@ -172,21 +168,21 @@ def _apply_factor(
             gradients[depth + 1, i] = 0.0
     return derivative
 
-
+# %% ../../../nbs/valuation/games/07_groups.ipynb #2ad04813
 @jit_internal
-def _multiply_products(stack: _Stack, depth: int, other: int, layout: _Layout, is_reversed: bool) -> None:
+def _multiply_products(stack: _Stack, depth: int, other: int, shape: _PolynomialShape, is_reversed: bool) -> None:
     """Multiply the product at `depth` by the one at `other`, or propagate the gradient through that step."""
     products, gradients = stack
-    _, k, node_count = layout
+    _, k, node_count = shape
     if not is_reversed:
         for i in range(2 * k * node_count):
             products[depth + 1, i] = 0.0
             gradients[depth + 1, i] = 0.0
-    for left_line in range(2 * k):  # only classification has multiplicities, so there are two components
-        for right_line in range(2 * k if left_line < k else k):
-            if left_line % k + right_line % k < k:
-                left = np.uint64(left_line * node_count)
-                right = np.uint64(right_line * node_count)
+    for left_term in range(2 * k):  # only classification has multiplicities, so there are two components
+        for right_term in range(2 * k if left_term < k else k):
+            if left_term % k + right_term % k < k:
+                left = np.uint64(left_term * node_count)
+                right = np.uint64(right_term * node_count)
                 if is_reversed:
                     for i in range(np.uint64(node_count)):
                         gradient = gradients[depth + 1, left + right + i]
@@ -196,15 +192,15 @@ def _multiply_products(stack: _Stack, depth: int, other: int, layout: _Layout, i
                     for i in range(np.uint64(node_count)):
                         products[depth + 1, left + right + i] += products[depth, left + i] * products[other, right + i]
 
-# %% ../../../nbs/valuation/games/07_groups.ipynb #28756f17
+# %% ../../../nbs/valuation/games/07_groups.ipynb #b60163f5
 @jit_internal
-def _add_binomial(line: Floats, shift: int, exponent: int, y: float, scale: float) -> None:
-    """Add the coefficients of `scale * x**shift * (1 - y + y * x)**exponent` to `line`."""
+def _add_binomial(coefficients: Floats, shift: int, exponent: int, y: float, scale: float) -> None:
+    """Add the coefficients of `scale * x**shift * (1 - y + y * x)**exponent` to `coefficients`."""
     log_base = exponent * np.log1p(-y) if exponent > 0 else 0.0
     base = np.exp(log_base) if exponent > 0 else 1.0
     ratio = 1.0
-    for j in range(min(exponent + 1, len(line) - shift)):
-        line[shift + j] += scale * base * ratio
+    for j in range(min(exponent + 1, len(coefficients) - shift)):
+        coefficients[shift + j] += scale * base * ratio
         ratio *= (exponent - j) / (j + 1) * y / (1 - y)
         if ratio > 1e100:  # `base` can underflow although later coefficients do not
             log_base += np.log(ratio)
@@ -238,23 +234,7 @@ def _set_factor(entry: np.void, y: float, factor: Floats) -> None:
         pair_sum = target_sum * target_sum - entry["square_sum"]
         _add_binomial(factor[3], nearer_count + 1, size - 2, y, -2 * y * pair_sum)
 
-
-class _Workspace(NamedTuple):
-    """What the sweep needs for one set of nodes `t`."""
-
-    nodes: Floats  # ascending
-    weights: Floats
-    fixed_group: int
-    node_cutoff: float  # the value of t * g above which a large block skips a node
-    t: Floats  # three lines, named below, each as long as a polynomial
-    factor: Floats
-    scratch: Floats
-    operations: Ints
-    outer: _Stack  # the groups with rows in nearer blocks only
-    inner: _Stack  # the groups with rows in the current block
-
-
-_ALL_NODES, _PRUNED_NODES, _ONES = range(3)
+# %% ../../../nbs/valuation/games/07_groups.ipynb #1a932315
 _SQUARE = -1
 _MULTIPLY_BY_OUTER = -2
 
@@ -278,60 +258,131 @@ def _list_operations(entries: _Entries, operations: Ints) -> int:
         bit >>= 1
     return count
 
-# %% ../../../nbs/valuation/games/07_groups.ipynb #3e8bf7c9
+# %% ../../../nbs/valuation/games/07_groups.ipynb #7bfadd55
 # A block's ranges in the entries, the merged entries and the arrival times. The last is empty if no row votes.
 _BLOCK = np.dtype([(f"{array}_{edge}", np.intp) for array in ("entry", "merged", "time") for edge in ("start", "end")])
-_PUSH = -1
+_STEP = np.dtype([("index", np.int32), ("action", np.int32)])  # push or pop an entry, or evaluate a block at a time
+_PUSH = -1  # an action that is not negative is the index of an arrival time
 _POP = -2
-_PENDING, _STACKED, _EXPIRY = range(3)  # the lines of `indices`
+
+
+@jit_internal
+def _append_step(steps: AnyArray, step_count: Integer, index: int, action: Integer) -> Integer:
+    steps[step_count]["index"] = index
+    steps[step_count]["action"] = action
+    return step_count + 1
+
+
+@jit_internal
+def _find_highest_bit(entries: _Entries, pending: Ints, block: int) -> int:
+    """Return the highest bit in which the next block of a `pending` entry differs from `block`, or 0 if none does."""
+    bits = 0
+    for index in pending:
+        bits |= entries[index]["next_block"] ^ block
+    while bits & (bits - 1):
+        bits &= bits - 1
+    return bits
 
 
 @jit_unmanaged
-def _list_steps(blocks: AnyArray, entries: _Entries, indices: Ints, steps: AnyArray) -> int:
-    """Write the steps and return their number. A step is (entry, `_PUSH`), (entry, `_POP`) or (block, time)."""
-    count = 0
-    depth = 0
-    pending_count = 0
-    for block in range(len(blocks) + 1):
-        while depth and (indices[_EXPIRY, depth - 1] <= block or block == len(blocks)):
-            depth -= 1
-            indices[_PENDING, pending_count] = indices[_STACKED, depth]
-            pending_count += 1
-            steps[count, 0] = indices[_STACKED, depth]
-            steps[count, 1] = _POP
-            count += 1
-        if block == len(blocks):
-            break
-        while pending_count:
-            bit = 0
-            for i in range(pending_count):
-                while (entries[indices[_PENDING, i]]["next_block"] ^ block) >> bit > 1:
-                    bit += 1
-            for i in range(pending_count - 1, -1, -1):
-                entry = indices[_PENDING, i]
-                next_block = entries[entry]["next_block"]
-                if next_block == block or (next_block ^ block) >> bit:
-                    pending_count -= 1
-                    indices[_PENDING, i] = indices[_PENDING, pending_count]
-                    if next_block > block:
-                        indices[_STACKED, depth] = entry
-                        expiry = indices[_EXPIRY, depth - 1] if depth else _NO_BLOCK
-                        indices[_EXPIRY, depth] = min(next_block >> bit << bit, expiry)
-                        depth += 1
-                        steps[count, 0] = entry
-                        steps[count, 1] = _PUSH
-                        count += 1
-        ranges = blocks[block]
-        for time in range(ranges["time_start"], ranges["time_end"]):
-            steps[count, 0] = block
-            steps[count, 1] = time
-            count += 1
-        for entry in range(ranges["entry_start"], ranges["entry_end"]):
-            indices[_PENDING, pending_count] = entry
-            pending_count += 1
-    return count
+def _list_steps(blocks: AnyArray, entries: _Entries, stack: Ints, expiries: Ints, steps: AnyArray) -> int:
+    """Write the steps and return their number.
 
-# %% ../../../nbs/valuation/games/07_groups.ipynb #eb5cec68
+    `stack[:depth]` holds the entries in the outer product, which is valid before the block `expiries[depth]`.
+    `stack[depth:end]` holds the pending entries.
+    """
+    count = np.intp(0)
+    depth = 0
+    end = 0
+    expiries[0] = len(blocks)
+    for block in range(len(blocks)):
+        bit = _find_highest_bit(entries, stack[depth:end], block)
+        while bit:
+            for i in range(depth, end):
+                next_block = entries[stack[i]]["next_block"]
+                if (next_block ^ block) & bit:
+                    count = _append_step(steps, count, stack[i], np.intp(_PUSH))
+                    stack[i], stack[depth] = stack[depth], stack[i]
+                    depth += 1
+                    expiries[depth] = min(next_block & -bit, expiries[depth - 1])
+            bit = _find_highest_bit(entries, stack[depth:end], block)
+        for time in range(blocks[block]["time_start"], blocks[block]["time_end"]):
+            count = _append_step(steps, count, block, time)
+        end = depth  # the entries of this block replace those that are still pending
+        for index in range(blocks[block]["entry_start"], blocks[block]["entry_end"]):
+            stack[end] = index
+            end += 1
+        while depth and expiries[depth] <= block + 1:
+            depth -= 1
+            count = _append_step(steps, count, stack[depth], np.intp(_POP))
+    return int(count)
+
+# %% ../../../nbs/valuation/games/07_groups.ipynb #c5bdf617
+class _Workspace(NamedTuple):
+    """What the sweep needs for one set of nodes `t`."""
+
+    nodes: Floats  # ascending
+    weights: Floats
+    fixed_group: int
+    node_cutoff: float  # the value of t * g above which a large block skips a node
+    t: Floats  # the rows `_ALL_NODES`, `_PRUNED_NODES` and `_ONES`, each repeated to the length of a polynomial
+    factor: Floats
+    scratch: Floats
+    operations: Ints
+    outer: _Stack  # the groups with rows in nearer blocks only
+    inner: _Stack  # the groups with rows in the current block
+
+
+_ALL_NODES, _PRUNED_NODES, _ONES = range(3)
+
+
+@jit_internal
+def _count_relevant_nodes(members: _Entries, y: float, outer_depth: Integer, nodes: Floats, cutoff: float) -> int:
+    """Return the number of leading `nodes` that are not negligible for a block's `members` at time `y`."""
+    group_count = 0
+    for member in members:
+        group_count += member["multiplicity"]
+    if group_count < _LARGE_BLOCK_ENTRIES:
+        return len(nodes)
+    nearer_groups = float(outer_depth)
+    for member in members:
+        none_arrived = 0.0 if member["nearer_count"] else np.exp(member["size"] * np.log1p(-y))
+        nearer_groups += member["multiplicity"] * (1 - none_arrived)
+    node_count = len(nodes)
+    while node_count and nodes[node_count - 1] * nearer_groups > cutoff:
+        node_count -= 1
+    return node_count
+
+
+@jit_internal
+def _add_by_node(
+    source: Floats, source_stride: int, target: Floats, target_stride: int, shape: _PolynomialShape
+) -> None:
+    """Add the coefficients within `shape` from `source` to `target`, whose terms have different numbers of nodes."""
+    for term in range(shape.component_count * shape.k):
+        for i in range(np.uint64(shape.node_count)):
+            target[np.uint64(term * target_stride) + i] += source[np.uint64(term * source_stride) + i]
+
+
+@jit_internal
+def _repeat_by_node(
+    per_node: Floats, scale: float, target: Floats, component: Integer, shape: _PolynomialShape
+) -> None:
+    """Write `scale * per_node` to each term of `target`, from `component` on."""
+    for term in range(component * shape.k, shape.component_count * shape.k):
+        for i in range(np.uint64(shape.node_count)):
+            target[np.uint64(term * shape.node_count) + i] = scale * per_node[i]
+
+
+@jit_internal
+def _reset_stack(stack: _Stack, depth: int, shape: _PolynomialShape) -> None:
+    """Set the product at depth 0 to zero, and that at `depth`, if it is 1, to the constant 1. Clear their gradients."""
+    for level in range(depth + 1):
+        for i in range(np.uint64(shape.component_count * shape.k * shape.node_count)):
+            stack.products[level, i] = i < np.uint64(level * shape.node_count)
+            stack.gradients[level, i] = 0.0
+
+# %% ../../../nbs/valuation/games/07_groups.ipynb #b7721360
 @jit_unmanaged
 def _run_steps(
     steps: AnyArray, blocks: AnyArray, entries: _Entries, merged: _Entries, times: Floats, work: _Workspace
@@ -339,76 +390,50 @@ def _run_steps(
     """Add the derivatives to `value`: of `merged` during their block, and of `entries` after it."""
     nodes, weights, fixed_group, cutoff, t, factor, scratch, operations, outer, inner = work
     component_count, k = factor.shape
-    outer_layout = _Layout(component_count // 2, k, len(nodes))
-    outer_lines = component_count // 2 * k
+    outer_shape = _PolynomialShape(component_count // 2, k, len(nodes))
     outer_depth = np.intp(0)
-    for step in range(len(steps)):
-        index, time = steps[step, 0], steps[step, 1]
-        if time < 0:
-            outer_depth -= time == _POP
-            entry = entries[index]
+    for step in steps:
+        action = step["action"]
+        if action < 0:
+            outer_depth -= action == _POP
+            entry = entries[step["index"]]
             _set_factor(entry, np.float64(1), factor)
             entry_t = t[_ONES if entry["group"] == fixed_group else _ALL_NODES]
-            entry["value"] += _apply_factor(outer, outer_depth, factor, entry_t, outer_layout, time == _POP, scratch)
-            outer_depth += time == _PUSH
+            entry["value"] += _apply_factor(outer, outer_depth, factor, entry_t, outer_shape, action == _POP, scratch)
+            outer_depth += action == _PUSH
             continue
 
-        y = times[time, 0]
-        members = merged[blocks[index]["merged_start"] : blocks[index]["merged_end"]]
-        group_count = 0
-        for member in members:
-            group_count += member["multiplicity"]
-        node_count = len(nodes)
-        if group_count >= _LARGE_BLOCK_ENTRIES:
-            groups_in_front = float(outer_depth)
-            for member in members:
-                none_arrived = 0.0 if member["nearer_count"] else np.exp(member["size"] * np.log1p(-y))
-                groups_in_front += member["multiplicity"] * (1 - none_arrived)
-            while node_count and nodes[node_count - 1] * groups_in_front > cutoff:
-                node_count -= 1
+        y = times[action, 0]
+        members = merged[blocks[step["index"]]["merged_start"] : blocks[step["index"]]["merged_end"]]
+        node_count = _count_relevant_nodes(members, y, outer_depth, nodes, cutoff)
         if not node_count:
             continue
-        layout = _Layout(component_count, k, node_count)
-
-        # Depth 0 holds the outer product. The powers start from the constant 1, at depth 1.
-        depth = int(group_count > len(members))
-        for level in range(depth + 1):
-            for i in range(np.uint64(component_count * k * node_count)):
-                inner.products[level, i] = i < np.uint64(level * node_count)
-                inner.gradients[level, i] = 0.0
-        for line in range(outer_lines):
-            offset, outer_offset = np.uint64(line * node_count), np.uint64(line * len(nodes))
-            for i in range(np.uint64(node_count)):
-                inner.products[0, offset + i] = outer.products[outer_depth, outer_offset + i]
+        shape = _PolynomialShape(component_count, k, node_count)
+        shared_shape = _PolynomialShape(component_count // 2, k, node_count)
         is_pruned = node_count < len(nodes)
-        for line in range(component_count * k if is_pruned else 0):
-            for i in range(np.uint64(node_count)):
-                t[_PRUNED_NODES, np.uint64(line * node_count) + i] = nodes[i]
-
+        if is_pruned:
+            _repeat_by_node(nodes, np.float64(1), t[_PRUNED_NODES], np.intp(0), shape)
         operation_count = _list_operations(members, operations)
-        for position in range(2 * operation_count):
+        depth = int(operation_count > len(members))  # powers start from the constant 1, above the outer product
+        _reset_stack(inner, depth, shape)
+        _add_by_node(outer.products[outer_depth], len(nodes), inner.products[0], node_count, shared_shape)
+        for position in range(2 * operation_count):  # forward, and then in reverse
             is_reversed = position >= operation_count
             if position == operation_count:
-                for line in range((component_count - 1) * k, component_count * k):
-                    for i in range(np.uint64(node_count)):
-                        inner.gradients[depth, np.uint64(line * node_count) + i] = times[time, 1] * weights[i]
+                _repeat_by_node(weights, times[action, 1], inner.gradients[depth], component_count - 1, shape)
             depth -= is_reversed
             operation = operations[2 * operation_count - 1 - position if is_reversed else position]
             if operation < 0:
-                _multiply_products(inner, depth, depth if operation == _SQUARE else 0, layout, is_reversed)
+                _multiply_products(inner, depth, depth if operation == _SQUARE else 0, shape, is_reversed)
             else:
                 member = members[operation]
                 _set_factor(member, y, factor)
                 member_t = t[_ONES if member["group"] == fixed_group else _PRUNED_NODES if is_pruned else _ALL_NODES]
-                member["value"] += _apply_factor(inner, depth, factor, member_t, layout, is_reversed, scratch)
+                member["value"] += _apply_factor(inner, depth, factor, member_t, shape, is_reversed, scratch)
             depth += not is_reversed
+        _add_by_node(inner.gradients[0], node_count, outer.gradients[outer_depth], len(nodes), shared_shape)
 
-        for line in range(outer_lines):
-            offset, outer_offset = np.uint64(line * node_count), np.uint64(line * len(nodes))
-            for i in range(np.uint64(node_count)):
-                outer.gradients[outer_depth, outer_offset + i] += inner.gradients[0, offset + i]
-
-# %% ../../../nbs/valuation/games/07_groups.ipynb #d906c76a
+# %% ../../../nbs/valuation/games/07_groups.ipynb #aadd7318
 MAX_GROUPS = 20_000
 MAX_GROUP_STATES = 100_000_000  # entries times K; a test row then takes seconds for each Gauss node
 
@@ -437,7 +462,7 @@ def _list_blocks(entries: _Entries, merged: _Entries, is_regression: bool) -> tu
         blocks[f"{name}_start"] = blocks[f"{name}_end"] - counts
     return blocks, np.concatenate(rules)
 
-
+# %% ../../../nbs/valuation/games/07_groups.ipynb #b785a601
 class GroupGame:
     """The default game or the regression game, with groups of rows as the players."""
 
@@ -463,16 +488,14 @@ class GroupGame:
                 f"groups with n_neighbors={parameters.k} exceeds the limit of {MAX_GROUP_STATES:,} states: n_neighbors "
                 "times the number of rows, counting at most n_neighbors in a group. Lower n_neighbors."
             )
-        self.query_seconds = QUERY_SECONDS + self.max_entry_count * (
-            STEP_SECONDS + GROUP_NODE_SECONDS * self.k * len(self.nodes)
-        )
+        entry_seconds = STEP_SECONDS + GROUP_NODE_SECONDS * self.k * len(self.nodes)
+        self.query_seconds = QUERY_SECONDS + self.max_entry_count * entry_seconds
 
-    def _read_entries(self, order: RowIndices, is_tied: Bools, test_target: float) -> _Entries:
+    def _read_entries(self, ranked: RankedTargets, q: int) -> _Entries:
         entries = np.zeros(self.max_entry_count, _ENTRY)
-        latest = np.full(self.code_count, -1)
-        count = _list_entries(order, is_tied, self.groups, self.targets, test_target, self.k, latest, entries)
+        count = _list_entries(ranked, q, self.groups, self.k, np.full(self.code_count, -1), entries)
         if self.is_regression:
-            entries["vote_sum"] = 2 * test_target * entries["target_sum"] - entries["square_sum"]
+            entries["vote_sum"] = 2 * ranked.test_targets[q] * entries["target_sum"] - entries["square_sum"]
         return entries[:count]
 
     def _create_workspace(self, nodes: slice, inner_depth: int) -> _Workspace:
@@ -507,8 +530,9 @@ class GroupGame:
         time_counts = blocks["time_end"] - blocks["time_start"]
         cost_per_node = 10 * len(entries) + time_counts[merged["block"]] @ np.minimum(merged["size"], self.k)
         # An entry is pushed and popped at most twice per bit of a block number.
-        steps = np.empty((4 * len(entries) * (len(blocks).bit_length() + 1) + time_counts.sum(), 2), np.int32)
-        steps = steps[: _list_steps(blocks, entries, np.empty((3, self.code_count), np.intp), steps)]
+        steps = np.empty(4 * len(entries) * (len(blocks).bit_length() + 1) + time_counts.sum(), _STEP)
+        stack, expiries = np.empty((2, self.code_count + 1), np.intp)
+        steps = steps[: _list_steps(blocks, entries, stack, expiries, steps)]
         # A few nodes at a time keep each compiled call short and the stacks small.
         for nodes in split_range(len(self.nodes), min(5e7 / cost_per_node, 2**20 / self.code_count) / self.k):
             work = self._create_workspace(nodes, largest_block + largest_block.bit_length() + 3)
@@ -517,7 +541,6 @@ class GroupGame:
         return np.bincount(entries["group"], values, self.group_count)[: self.group_count]
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
-        for query in np.flatnonzero(ranking.counts).tolist():
-            order = ranking.order[query, : ranking.counts[query]]
-            entries = self._read_entries(order, ranking.is_tied[query], float(chunk.targets[query]))
-            chunk.values[query] = self._compute_group_values(entries)
+        ranked = gather_targets(ranking, self.targets, chunk)
+        for q in np.flatnonzero(ranking.counts).tolist():
+            chunk.values[q] = self._compute_group_values(self._read_entries(ranked, q))

@@ -9,7 +9,7 @@ __all__ = ['RadiusGame']
 import numpy as np
 
 from ...neighbors.ranking import Ranking
-from .interface import GameParameters, ValueChunk
+from .interface import GameParameters, ValueChunk, gather_targets
 from .soft_label import SumCoefficients, add_scaled_sum_values
 
 # %% ../../../nbs/valuation/games/03_radius.ipynb #4c790d40
@@ -22,12 +22,13 @@ class RadiusGame:
         self.labels = parameters.targets
         self.empty_utilities = parameters.empty_utilities
         self.empty_probabilities = parameters.semivalue.compute_probability_exactly(0, len(self.labels))
-        self.own_coefficients = np.cumsum(self.empty_probabilities) / np.arange(1, len(self.labels) + 1)
+        self.direct_coefficients = np.cumsum(self.empty_probabilities) / np.arange(1, len(self.labels) + 1)
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
-        own_vote = self.own_coefficients[ranking.counts - 1]
+        direct = self.direct_coefficients[ranking.counts - 1]
         empty_probability = self.empty_probabilities[ranking.counts - 1]
         offset = empty_probability * self.empty_utilities[chunk.targets]
+        coefficients = SumCoefficients(direct, empty_probability - direct, offset)
         add_scaled_sum_values(
-            ranking, self.labels, SumCoefficients(own_vote, empty_probability - own_vote, offset), chunk
+            gather_targets(ranking, self.labels, chunk), coefficients, chunk.values, chunk.match_gains
         )

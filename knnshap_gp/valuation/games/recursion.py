@@ -8,11 +8,11 @@ __all__ = ['get_vote', 'compute_knn_recursion', 'compute_rank_weights', 'Likelih
 # %% ../../../nbs/01_knn_recursion.ipynb #079ae6b0
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, RowIndices, Targets
+from ...core.arrays import Floats
 from ...core.jit import jit, jit_inlined, prefetch
 from ...core.semivalues import Semivalue
 from ...neighbors.ranking import Ranking
-from .interface import GameParameters, ValueChunk, gather_candidates
+from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 
 # %% ../../../nbs/01_knn_recursion.ipynb #366b14db
 _VOTES = np.array([0.0, 1.0])
@@ -26,16 +26,10 @@ def get_vote(label: int, test_label: int) -> float:
 
 @jit
 def compute_knn_recursion(
-    order: RowIndices,
-    is_tied: Bools,
-    counts: Ints,
-    labels: Targets,
-    test_labels: Targets,
-    rank_weights: Floats,
-    values: Floats,
-    match_gains: Floats | None,
+    ranked: RankedTargets, rank_weights: Floats, values: Floats, match_gains: Floats | None
 ) -> None:
     """Write `values[q, i]` for each ranked row i of each test row q, with `A_r = rank_weights[r]`."""
+    order, is_tied, counts, labels, test_labels = ranked
     one = np.uint64(1)  # unsigned ranks avoid numba's check for negative indices
     lookahead = np.uint64(48 if values.shape[1] > 2**17 else values.shape[1])  # shorter arrays are in cache
     for q in range(len(order)):
@@ -89,13 +83,5 @@ class LikelihoodGame:
         self.truncation_error_scale = 1 / parameters.k
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
-        compute_knn_recursion(
-            ranking.order,
-            ranking.is_tied,
-            ranking.counts,
-            gather_candidates(ranking, self.labels),
-            chunk.targets,
-            self.rank_weights,
-            chunk.values,
-            chunk.match_gains,
-        )
+        ranked = gather_targets(ranking, self.labels, chunk)
+        compute_knn_recursion(ranked, self.rank_weights, chunk.values, chunk.match_gains)

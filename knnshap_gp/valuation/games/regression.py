@@ -8,14 +8,14 @@ __all__ = ['compute_largest_error', 'RegressionGame']
 # %% ../../../nbs/valuation/games/04_regression.ipynb #e2737fea
 import numpy as np
 
-from ...core.arrays import Bools, Floats, Ints, RowIndices, Targets
+from ...core.arrays import Bools, Floats
 from ...core.costs import REGRESSION_ROW_SECONDS
 from ...core.jit import jit
 from ...neighbors.ranking import Ranking
-from .interface import GameParameters, ValueChunk, gather_candidates
+from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 from .recursion import compute_rank_weights
 
-# %% ../../../nbs/valuation/games/04_regression.ipynb #b5db4da3
+# %% ../../../nbs/valuation/games/04_regression.ipynb #c02395d9
 @jit
 def _compute_ranked_values(
     by_rank: Floats, is_tied: Bools, test_target: float, k: int, rank_weights: Floats, pair_weights: Floats
@@ -37,34 +37,28 @@ def _compute_ranked_values(
         weight = 0.0
         cross_gain = 0.0
         inner_gain = 0.0
-        mean_loss = 0.0
-        cross_loss = 0.0
-        inner_loss = 0.0
         for u in range(size):
             z = by_rank[start + u]
-            gain = pair_weights[start + u + 1]
-            loss = pair_weights[start + u] - gain
             block_sum += z
             square_sum += z * z
             weight += rank_weights[start + u + 1]
-            cross_gain += gain
-            inner_gain += gain * u
-            mean_loss += loss
-            cross_loss += loss * u
-            inner_loss += loss * u * (u - 1)
+            cross_gain += pair_weights[start + u + 1]
+            inner_gain += pair_weights[start + u + 1] * u
         vote_sum = 2 * test_target * block_sum - square_sum * (1 / k)
         vote_loss = rank_weights[start] - rank_weights[end]
+        mean_loss = pair_weights[start] - pair_weights[end]
         loss_per_vote = 0.0
+        cross_loss = 0.0
+        inner_loss = 0.0
         if size > 1:
-            ordered_pairs = size * (size - 1.0)
             weight /= size
-            vote_loss /= size
-            loss_per_vote = (weight - rank_weights[end]) / (size - 1)
             cross_gain /= size
-            inner_gain *= 2 / ordered_pairs
+            inner_gain *= 2 / (size * (size - 1.0))
+            vote_loss /= size
             mean_loss /= size
-            cross_loss /= ordered_pairs
-            inner_loss /= ordered_pairs * max(size - 2, 1)
+            loss_per_vote = (weight - rank_weights[end]) / (size - 1)
+            cross_loss = (cross_gain - pair_weights[end]) / (size - 1)
+            inner_loss = (inner_gain - pair_weights[end]) / max(size - 2, 1)
         nearer_sum -= block_sum
         for rank in range(start, end):
             z = by_rank[rank]
@@ -78,29 +72,21 @@ def _compute_ranked_values(
         tail += (block_sum * block_sum - square_sum) * cross_loss
         end = start
 
-
+# %% ../../../nbs/valuation/games/04_regression.ipynb #6b281580
 @jit
 def _compute_regression_values(
-    order: RowIndices,
-    is_tied: Bools,
-    counts: Ints,
-    targets: Targets,
-    test_targets: Targets,
-    k: int,
-    rank_weights: Floats,
-    pair_weights: Floats,
-    scratch: Floats,
-    values: Floats,
+    ranked: RankedTargets, k: int, rank_weights: Floats, pair_weights: Floats, scratch: Floats, values: Floats
 ) -> None:
     # The gather and the scatter are separate short loops, so that their cache misses overlap.
-    for q in range(len(order)):
-        by_rank = scratch[: counts[q]]
-        row_targets = targets[q % len(targets)]
+    for q in range(len(ranked.order)):
+        order = ranked.order[q]
+        by_rank = scratch[: ranked.counts[q]]
+        targets = ranked.targets[q % len(ranked.targets)]
         for rank in range(len(by_rank)):
-            by_rank[rank] = row_targets[order[q, rank]]
-        _compute_ranked_values(by_rank, is_tied[q], test_targets[q], k, rank_weights, pair_weights)
+            by_rank[rank] = targets[order[rank]]
+        _compute_ranked_values(by_rank, ranked.is_tied[q], ranked.test_targets[q], k, rank_weights, pair_weights)
         for rank in range(len(by_rank)):
-            values[q, order[q, rank]] = by_rank[rank]
+            values[q, order[rank]] = by_rank[rank]
 
 # %% ../../../nbs/valuation/games/04_regression.ipynb #d630dcaf
 def compute_largest_error(parameters: GameParameters) -> float:
@@ -119,23 +105,12 @@ class RegressionGame:
         self.targets = parameters.targets
         row_count = len(self.targets)
         self.rank_weights = compute_rank_weights(semivalue, self.k, row_count)
-        pair_probabilities = semivalue.mean * semivalue.condition_on_join().compute_probability_below(
-            self.k - 1, row_count
-        )
-        self.pair_weights = -2 / self.k**2 * np.pad(pair_probabilities, (2, 0), mode="edge")
+        pair_probabilities = semivalue.condition_on_join().compute_probability_below(self.k - 1, row_count)
+        self.pair_weights = -2 / self.k**2 * semivalue.mean * np.pad(pair_probabilities, (2, 0), mode="edge")
         self.truncation_error_scale = 4 * float(np.ptp(self.targets)) * compute_largest_error(parameters) / self.k
         self.query_seconds = REGRESSION_ROW_SECONDS * row_count
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
-        _compute_regression_values(
-            ranking.order,
-            ranking.is_tied,
-            ranking.counts,
-            gather_candidates(ranking, self.targets),
-            chunk.targets,
-            self.k,
-            self.rank_weights,
-            self.pair_weights,
-            np.empty(ranking.order.shape[1]),
-            chunk.values,
-        )
+        ranked = gather_targets(ranking, self.targets, chunk)
+        scratch = np.empty(ranking.order.shape[1])
+        _compute_regression_values(ranked, self.k, self.rank_weights, self.pair_weights, scratch, chunk.values)

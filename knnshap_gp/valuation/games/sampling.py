@@ -8,8 +8,8 @@ __all__ = ['compute_inverse_distances', 'SampledNeighborGame', 'SampledRadiusGam
 # %% ../../../nbs/valuation/games/10_sampling.ipynb #7602e9ac
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -32,26 +32,18 @@ def compute_inverse_distances(distances: Floats) -> Floats:
     return 1 / distances
 
 
-class _VoteSums(NamedTuple):
-    """Sums over a coalition's voters. Those of infinite weight are counted apart, because they override the rest."""
+def _compute_mean_votes(votes: Floats, weights: Floats, sum_voters: Callable[[Floats], Floats]) -> Floats:
+    """Return each coalition's weighted mean vote, or NaN without a voter of positive weight.
 
-    weighted_votes: Floats
-    weights: Floats
-    overriding_votes: Floats
-    overriding_count: Floats
-
-    def compute_mean(self) -> Floats:
-        """Return the weighted mean vote, or NaN without a voter of positive weight."""
-        with np.errstate(invalid="ignore"):
-            overriding_mean = self.overriding_votes / self.overriding_count
-            return np.where(self.overriding_count > 0, overriding_mean, self.weighted_votes / self.weights)
-
-
-def _split_votes(votes: Floats, weights: Floats) -> _VoteSums:
-    """Return each voter's term of the sums."""
+    `sum_voters` maps one term per voter to one sum per coalition. Voters of infinite weight override the others.
+    """
     is_infinite = np.isinf(weights)
-    finite_weights = np.where(is_infinite, 0.0, weights)
-    return _VoteSums(votes * finite_weights, finite_weights, votes * is_infinite, is_infinite * 1.0)
+    if is_infinite.any():
+        overriding = _compute_mean_votes(votes, is_infinite * 1.0, sum_voters)
+        others = _compute_mean_votes(votes, np.where(is_infinite, 0.0, weights), sum_voters)
+        return np.where(np.isnan(overriding), others, overriding)
+    with np.errstate(invalid="ignore"):
+        return sum_voters(votes * weights) / sum_voters(weights)
 
 
 def _compute_weights(weight_function: WeightFunction | None, distances: Floats) -> Floats:
@@ -59,7 +51,8 @@ def _compute_weights(weight_function: WeightFunction | None, distances: Floats) 
     if weight_function is None:
         return np.ones(distances.shape)
     with np.errstate(divide="ignore"):
-        weights = np.array(list(weight_function(distances.copy())), dtype=np.float64)
+        weights = np.asarray(weight_function(distances.copy()))
+    weights = np.asarray(weights.tolist() if weights.dtype == object else weights, dtype=np.float64)
     if weights.shape != distances.shape or not (weights >= 0).all():
         raise ValueError(
             f"The model's weights must return non-negative numbers of shape {distances.shape}, "
@@ -67,30 +60,26 @@ def _compute_weights(weight_function: WeightFunction | None, distances: Floats) 
         )
     return weights
 
-# %% ../../../nbs/valuation/games/10_sampling.ipynb #6d61a6e7
+# %% ../../../nbs/valuation/games/10_sampling.ipynb #10c8fa6d
 class _RankedRows(NamedTuple):
     """One test row's ranking. The players are numbered from near to far, and the fixed rows come last as one more."""
 
-    player_count: int
     players: Ints  # this field and the next three have one entry per rank
     blocks: Ints
     votes: Floats
     distances: Floats
     test_target: float
+    columns: Ints  # of each player, in the chunk
 
 
-class _Contributions(NamedTuple):
-    """Weighted marginal contributions. A player that is omitted from a permutation contributes 0."""
-
-    players: Ints
-    gains: Floats
+type _Contributions = tuple[Ints, Floats]  # players and their weighted gains; an omitted player contributes 0
 
 
 @lru_cache(maxsize=16)
 def _compute_position_weights(semivalue: Semivalue, player_count: int) -> Floats:
     return player_count * semivalue.compute_size_distribution(player_count - 1)
 
-
+# %% ../../../nbs/valuation/games/10_sampling.ipynb #3e29c826
 class _SampledGame(ABC):
     """The mean and the variance of the contributions that a subclass samples."""
 
@@ -99,24 +88,18 @@ class _SampledGame(ABC):
         self.row_count = len(parameters.targets)
         self.vote_probabilities = parameters.semivalue.compute_probability_below(parameters.k, self.row_count)
         self.pools = np.log2(1 + np.arange(self.row_count) / 8).astype(np.intp)
-        self.query_seconds = (
-            SAMPLED_QUERY_SECONDS
-            + SAMPLED_ROW_SECONDS * self.row_count
-            + PERMUTATION_SECONDS * parameters.k**2 * parameters.permutation_count
-        )
+        sampling_seconds = PERMUTATION_SECONDS * parameters.k**2 * parameters.permutation_count
+        self.query_seconds = SAMPLED_QUERY_SECONDS + SAMPLED_ROW_SECONDS * self.row_count + sampling_seconds
 
     @abstractmethod
     def _sample_contributions(self, rows: _RankedRows, rng: np.random.Generator) -> Iterator[_Contributions]: ...
 
-    def _read_ranking(self, ranking: Ranking, query: int, test_target: float) -> tuple[_RankedRows, Ints]:
-        """Return the ranked rows, and each player's column in the chunk."""
+    def _read_ranking(self, ranking: Ranking, query: int, test_target: float) -> _RankedRows:
         parameters = self.parameters
         count = int(ranking.counts[query])
-        is_free = (
-            np.ones(count, bool) if parameters.is_fixed is None else ~gather_ranked(ranking, query, parameters.is_fixed)
-        )
+        is_free = slice(None) if parameters.is_fixed is None else ~gather_ranked(ranking, query, parameters.is_fixed)
         if parameters.group_codes is None:
-            columns = ranking.order[query, :count][is_free].astype(np.intp)
+            columns = ranking.get_order(query)[is_free].astype(np.intp)
             free_players = np.arange(len(columns))
         else:
             groups = gather_ranked(ranking, query, parameters.group_codes)[is_free]
@@ -128,9 +111,7 @@ class _SampledGame(ABC):
         targets = gather_ranked(ranking, query, parameters.targets)
         votes = np.asarray(targets if parameters.class_count is None else targets == test_target, dtype=np.float64)
         distances = np.ones(count) if parameters.weight_function is None else ranking.compute_distances(query)
-        return _RankedRows(
-            len(columns), players, ranking.label_tie_blocks(query), votes, distances, test_target
-        ), columns
+        return _RankedRows(players, ranking.label_tie_blocks(query), votes, distances, test_target, columns)
 
     def _estimate_variances(self, means: Floats, squares: Floats, fourth_powers: Floats) -> Floats:
         """Return the variance of each player's mean contribution. The players are ordered from near to far."""
@@ -142,25 +123,23 @@ class _SampledGame(ABC):
         return np.asarray(np.maximum(pooled, min_stderr**2))
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
-        count = self.parameters.permutation_count
         for query in np.flatnonzero(ranking.counts).tolist():
-            rows, columns = self._read_ranking(ranking, query, float(chunk.targets[query]))
-            if not rows.player_count:
+            rows = self._read_ranking(ranking, query, float(chunk.targets[query]))
+            if not len(rows.columns):
                 continue
             # The seed includes the data, so that separate runs on different test rows are independent.
-            rng = np.random.default_rng(
-                [*self.parameters.seed, chunk.test_indices[query], zlib.crc32(rows.votes[:256])]
-            )
-            sums, squares, fourth_powers = np.zeros((3, rows.player_count))
-            for players, gains in self._sample_contributions(rows, rng):
+            seed = [*self.parameters.seed, chunk.test_indices[query], zlib.crc32(rows.votes[:256])]
+            sums, squares, fourth_powers = np.zeros((3, len(rows.columns)))
+            for players, gains in self._sample_contributions(rows, np.random.default_rng(seed)):
                 np.add.at(sums, players, gains)
                 np.add.at(squares, players, gains**2)
                 np.add.at(fourth_powers, players, (gains**2) ** 2)
-            chunk.values[query, columns] = means = sums / count
+            means = sums / self.parameters.permutation_count
+            chunk.values[query, rows.columns] = means
             if chunk.variances is not None:
-                chunk.variances[query, columns] = self._estimate_variances(means, squares, fourth_powers)
+                chunk.variances[query, rows.columns] = self._estimate_variances(means, squares, fourth_powers)
 
-# %% ../../../nbs/valuation/games/10_sampling.ipynb #b1e87509
+# %% ../../../nbs/valuation/games/10_sampling.ipynb #71f389d4
 class _PlayerIndex(NamedTuple):
     """The rows of each player, for compiled code."""
 
@@ -176,33 +155,36 @@ class _Events(NamedTuple):
 
     players: Ints
     positions: Ints  # the number of players that arrived earlier
-    sizes: Ints
-    members: Ints  # (events, K) ranks, of which the first `sizes` are valid
+    members: Ints  # (events, K) ranks from near to far, and then -1
+
+
+class _Coalition(NamedTuple):
+    """The state of one permutation."""
+
+    members: Ints  # as in `_Events`
+    keys: Floats  # by which `members` are sorted; infinite for an empty slot
+    arrived: Ints  # the players that have arrived and are still candidates
+    has_arrived: Bools
 
 
 @jit_internal
-def _insert_player(
-    index: _PlayerIndex, player: int, size: int, members: Ints, keys: Floats, rng: np.random.Generator
-) -> int:
-    """Insert a player's rows into the sorted `members`. Return their new number, or -1 if no row enters."""
-    k = len(members)
-    result = -1
-    for offset in range(index.starts[player], index.starts[player + 1]):
-        rank = index.ranks[offset]
-        if size == k and index.blocks[rank] > keys[k - 1]:
+def _insert_player(index: _PlayerIndex, player: int, members: Ints, keys: Floats, rng: np.random.Generator) -> bool:
+    """Insert a player's rows into the sorted `members`, and return whether any row entered."""
+    has_entered = False
+    for rank in index.ranks[index.starts[player] : index.starts[player + 1]]:
+        if index.blocks[rank] > keys[-1]:
             break
         key = index.blocks[rank] + rng.random()  # the fraction breaks ties
-        if size < k or key < keys[k - 1]:
-            size = min(size + 1, k)
-            result = size
-            slot = size - 1
+        if key < keys[-1]:
+            has_entered = True
+            slot = len(keys) - 1
             while slot and keys[slot - 1] > key:
                 keys[slot] = keys[slot - 1]
                 members[slot] = members[slot - 1]
                 slot -= 1
             keys[slot] = key
             members[slot] = rank
-    return result
+    return has_entered
 
 
 @jit_internal
@@ -219,45 +201,36 @@ def _draw_gap(log_factorials: Floats, remaining: int, candidates: int, rng: np.r
             high = gap - 1
     return low
 
-
+# %% ../../../nbs/valuation/games/10_sampling.ipynb #fd2ad26f
 @jit_reassociated
 def _sample_events(
-    index: _PlayerIndex,
-    permutation_count: int,
-    budget: int,
-    rng: np.random.Generator,
-    keys: Floats,
-    arrived: Ints,
-    has_arrived: Bools,
-    events: _Events,
+    index: _PlayerIndex, count: int, budget: int, rng: np.random.Generator, state: _Coalition, events: _Events
 ) -> tuple[int, int]:
-    """Sample whole permutations until `budget` arrivals are spent. Return the numbers of permutations and events."""
+    """Sample up to `count` permutations, until `budget` arrivals are spent. Return their number, and that of events."""
+    members, keys, arrived, has_arrived = state
     player_count = len(arrived)
-    k = len(keys)
-    members = events.members[-1]
     event_count = 0
     sampled_count = 0
-    while sampled_count < permutation_count and budget > 0:
+    while sampled_count < count and budget > 0:
         sampled_count += 1
+        for slot in range(len(keys)):
+            members[slot] = -1
+            keys[slot] = np.inf
         player = player_count
         candidate_count = player_count
-        size = 0
         arrived_count = 0
         position = -1
         while True:
             budget -= 1
-            new_size = _insert_player(index, player, size, members, keys, rng)
-            if new_size >= 0 or position < 0:
-                size = max(new_size, 0)
+            if _insert_player(index, player, members, keys, rng) or position < 0:
                 events.players[event_count] = player
                 events.positions[event_count] = position
-                events.sizes[event_count] = size
-                for slot in range(size):
+                for slot in range(len(members)):
                     events.members[event_count, slot] = members[slot]
                 event_count += 1
-            if size == k and index.candidate_counts[members[k - 1]] < candidate_count:
-                candidate_count = index.candidate_counts[members[k - 1]]
-                for i in range(arrived_count - 1, -1, -1):  # `arrived` lists only the players that are still candidates
+            if members[-1] >= 0 and index.candidate_counts[members[-1]] < candidate_count:
+                candidate_count = index.candidate_counts[members[-1]]
+                for i in range(arrived_count - 1, -1, -1):
                     if arrived[i] >= candidate_count:
                         has_arrived[arrived[i]] = False
                         arrived_count -= 1
@@ -286,15 +259,17 @@ class SampledNeighborGame(_SampledGame):
         self.log_factorials = gammaln(np.arange(1.0, self.row_count + 2))
         self.truncation_error_scale = 2.0 if parameters.class_count else 2 * compute_largest_error(parameters) ** 2
 
-    def _compute_utilities(self, rows: _RankedRows, sizes: Ints, members: Ints) -> Floats:
+    def _compute_utilities(self, rows: _RankedRows, members: Ints) -> Floats:
         parameters = self.parameters
         is_padded = parameters.weight_function is None and not parameters.soft_label
+        sum_voters = partial(np.einsum, "ij->i")  # faster than sum, for short rows
+        sizes = sum_voters((members >= 0).astype(np.intp))
         means = np.full(len(sizes), np.nan)
         for size in np.unique(sizes[sizes > 0]).tolist():
             selected = np.flatnonzero(sizes == size)
             ranks = members[selected, :size]
-            terms = _split_votes(rows.votes[ranks], _compute_weights(parameters.weight_function, rows.distances[ranks]))
-            mean = _VoteSums(*(np.einsum("ij->i", term) for term in terms)).compute_mean()
+            weights = _compute_weights(parameters.weight_function, rows.distances[ranks])
+            mean = _compute_mean_votes(rows.votes[ranks], weights, sum_voters)
             means[selected] = mean * (size / parameters.k if is_padded else 1)
         if parameters.class_count is None:
             return np.asarray(-((np.nan_to_num(means) - rows.test_target) ** 2))
@@ -305,8 +280,8 @@ class SampledNeighborGame(_SampledGame):
     def _index_players(self, rows: _RankedRows) -> _PlayerIndex:
         """Return the index of the nearest `max_player_count` players, those tied with the last, and the fixed rows."""
         ranks = np.argsort(rows.players, kind="stable")
-        starts = np.append(0, np.cumsum(np.bincount(rows.players, minlength=rows.player_count + 1)))
-        first_ranks = ranks[starts[: rows.player_count]]
+        starts = np.append(0, np.cumsum(np.bincount(rows.players, minlength=len(rows.columns) + 1)))
+        first_ranks = ranks[starts[: len(rows.columns)]]
         candidate_counts = np.cumsum(np.bincount(rows.blocks[first_ranks], minlength=rows.blocks[-1] + 1))[rows.blocks]
         count = candidate_counts[first_ranks[: self.max_player_count][-1]]
         ranks = np.concatenate([ranks[: starts[count]], ranks[starts[-2] :]])
@@ -319,20 +294,28 @@ class SampledNeighborGame(_SampledGame):
         position_weights = _compute_position_weights(self.parameters.semivalue, player_count)
         k = min(self.parameters.k, len(rows.players))
         budget = max(1, 2**16 // k)
-        capacity = budget + player_count + 2  # the last permutation may exceed the budget; one line is scratch space
+        capacity = budget + player_count + 2  # the last permutation may exceed the budget
         check_result_size(capacity * k, "Sampling needs n_neighbors values per player: lower n_neighbors.")
-        events = _Events(*np.empty((3, capacity), np.intp), np.empty((capacity, k), np.intp))  # type: ignore[call-arg]
-        scratch = (np.empty(k), np.empty(player_count, np.intp), np.zeros(player_count, bool))
+        events = _Events(np.empty(capacity, np.intp), np.empty(capacity, np.intp), np.empty((capacity, k), np.intp))
+        state = _Coalition(
+            np.empty(k, np.intp), np.empty(k), np.empty(player_count, np.intp), np.zeros(player_count, bool)
+        )
         remaining = self.parameters.permutation_count
         while remaining:
-            sampled_count, event_count = _sample_events(index, remaining, budget, rng, *scratch, events)
+            sampled_count, event_count = _sample_events(index, remaining, budget, rng, state, events)
             remaining -= sampled_count
-            utilities = self._compute_utilities(rows, events.sizes[:event_count], events.members)
+            utilities = self._compute_utilities(rows, events.members[:event_count])
             arrivals = np.flatnonzero(events.positions[:event_count] >= 0)
             gains = utilities[arrivals] - utilities[arrivals - 1]
-            yield _Contributions(events.players[arrivals], gains * position_weights[events.positions[arrivals]])
+            yield events.players[arrivals], gains * position_weights[events.positions[arrivals]]
 
 # %% ../../../nbs/valuation/games/10_sampling.ipynb #721a8f06
+def _sum_over_prefixes(players: Ints, orders: Ints, terms: Floats) -> Floats:
+    """Sum the rows' `terms` over the fixed rows and each prefix of `orders`, from the empty prefix on."""
+    by_player = np.bincount(players, terms, orders.shape[1] + 1)
+    return np.cumsum(np.insert(by_player[orders], 0, by_player[-1], axis=1), axis=1)
+
+
 class SampledRadiusGame(_SampledGame):
     """Any game on the members within the radius."""
 
@@ -340,16 +323,13 @@ class SampledRadiusGame(_SampledGame):
         parameters = self.parameters
         weights = _compute_weights(parameters.weight_function, rows.distances[None])[0]
         half = len(weights) // 2
-        if not np.allclose(
-            _compute_weights(parameters.weight_function, rows.distances[None, half:]), weights[half:], atol=0
-        ):
+        far_weights = _compute_weights(parameters.weight_function, rows.distances[None, half:])
+        if not np.allclose(far_weights, weights[half:], atol=0):
             raise ValueError("The weights of a RadiusNeighborsClassifier must depend on each row's own distance only.")
-        count = rows.player_count
-        terms = [np.bincount(rows.players, term, count + 1) for term in _split_votes(rows.votes, weights)]
+        count = len(rows.columns)
         position_weights = _compute_position_weights(parameters.semivalue, count)
         for batch in split_range(parameters.permutation_count, 2**16 / count):
             orders = rng.permuted(np.tile(np.arange(count), (batch.stop - batch.start, 1)), axis=1)
-            arrivals = np.insert(orders, 0, count, axis=1)
-            means = _VoteSums(*(np.cumsum(term[arrivals], axis=1) for term in terms)).compute_mean()
+            means = _compute_mean_votes(rows.votes, weights, partial(_sum_over_prefixes, rows.players, orders))
             utilities = np.nan_to_num(means, nan=parameters.empty_utilities[int(rows.test_target)])
-            yield _Contributions(orders.ravel(), (np.diff(utilities) * position_weights).ravel())
+            yield orders.ravel(), (np.diff(utilities) * position_weights).ravel()

@@ -11,63 +11,52 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, RowIndices, Targets
+from ...core.arrays import Floats
 from ...core.jit import jit
 from ...core.semivalues import Semivalue
 from ...neighbors.ranking import Ranking
-from .interface import GameParameters, ValueChunk, gather_candidates
+from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 from .recursion import LikelihoodGame, get_vote
 
 # %% ../../../nbs/valuation/games/02_soft_label.ipynb #dd04f6f4
 class SumCoefficients(NamedTuple):
     """The three coefficients of the scaled-sum game, each with one entry per test row."""
 
-    own_vote: Floats
-    other_votes: Floats
+    direct: Floats  # of the row's vote
+    indirect: Floats  # of the other rows' mean vote
     offset: Floats
 
 
 @jit
-def _add_scaled_sum(
-    order: RowIndices,
-    counts: Ints,
-    labels: Targets,
-    test_labels: Targets,
-    coefficients: SumCoefficients,
-    values: Floats,
-    match_gains: Floats | None,
+def add_scaled_sum_values(
+    ranked: RankedTargets, coefficients: SumCoefficients, values: Floats, match_gains: Floats | None
 ) -> None:
-    for q in range(len(order)):
-        rows = order[q, : counts[q]]
-        row_labels = labels[q % len(labels)]
-        test_label = test_labels[q]
+    """Add the values and the match gains of the scaled-sum game among the ranked rows."""
+    for q in range(len(ranked.order)):
+        rows = ranked.order[q, : ranked.counts[q]]
+        row_labels = ranked.targets[q % len(ranked.targets)]
+        test_label = ranked.test_targets[q]
         match_count = 0
         for row in rows:
             match_count += row_labels[row] == test_label
-        match_gain = coefficients.own_vote[q]
-        per_other = coefficients.other_votes[q] / max(len(rows) - 1, 1)
+        match_gain = coefficients.direct[q]
+        per_other = coefficients.indirect[q] / max(len(rows) - 1, 1)
         constant = match_count * per_other - coefficients.offset[q]
         for row in rows:
             values[q, row] += get_vote(row_labels[row], test_label) * (match_gain - per_other) + constant
             if match_gains is not None:
                 match_gains[q, row] += match_gain
 
-
-def add_scaled_sum_values(ranking: Ranking, labels: Targets, coefficients: SumCoefficients, chunk: ValueChunk) -> None:
-    """Add the values of the scaled-sum game among the ranked rows to `chunk`."""
-    labels = gather_candidates(ranking, labels)
-    _add_scaled_sum(ranking.order, ranking.counts, labels, chunk.targets, coefficients, chunk.values, chunk.match_gains)
-
 # %% ../../../nbs/valuation/games/02_soft_label.ipynb #f57cad17
 @lru_cache(maxsize=1024)
-def _compute_coefficients(semivalue: Semivalue, k: int, row_count: int, class_count: int) -> tuple[float, float, float]:
+def _compute_coefficients(semivalue: Semivalue, k: int, class_count: int, row_count: int) -> tuple[float, float, float]:
     """Return the fields of `SumCoefficients` for a test row with `row_count` ranked rows."""
     probabilities = semivalue.compute_size_distribution(max(row_count - 1, 0))[:k]
     sizes = np.arange(len(probabilities))
     scales = np.append(0, 1 / (sizes + 1) - 1 / k)
-    own_vote = float(probabilities @ scales[1:])
-    other_votes = float(probabilities @ (sizes * np.diff(scales)))
-    return own_vote, other_votes, probabilities[0] / class_count
+    direct = float(probabilities @ scales[1:])
+    indirect = float(probabilities @ (sizes * np.diff(scales)))
+    return direct, indirect, probabilities[0] / class_count
 
 
 class SoftLabelGame(LikelihoodGame):
@@ -75,16 +64,14 @@ class SoftLabelGame(LikelihoodGame):
 
     def __init__(self, parameters: GameParameters) -> None:
         super().__init__(parameters)
-        self.parameters = parameters
+        self.coefficient_arguments = (parameters.semivalue, parameters.k, parameters.class_count)
         self.truncation_error_scale = 2.0  # marginal contributions lie in [-1, 1]
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
         super().fill_values(ranking, chunk)
-        parameters = self.parameters
         counts, positions = np.unique(ranking.counts, return_inverse=True)
-        by_count = [
-            _compute_coefficients(parameters.semivalue, parameters.k, count, parameters.class_count)
-            for count in counts.tolist()
-        ]
+        by_count = [_compute_coefficients(*self.coefficient_arguments, count) for count in counts.tolist()]
         coefficients = SumCoefficients(*np.take(np.transpose(by_count), positions, axis=1))
-        add_scaled_sum_values(ranking, self.labels, coefficients, chunk)
+        add_scaled_sum_values(
+            gather_targets(ranking, self.labels, chunk), coefficients, chunk.values, chunk.match_gains
+        )

@@ -11,33 +11,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import QUERY_SECONDS, STEP_SECONDS, WEIGHTED_STATE_SECONDS
 from ...core.jit import jit_internal, jit_unmanaged
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, ValueChunk
 
-# %% ../../../nbs/valuation/games/05_weighted.ipynb #2cb17dcc
-class _Block(NamedTuple):
-    """Tied rows. Their signed weight is `weight` if they match the test label, and `-weight` otherwise."""
-
-    match_count: int
-    mismatch_count: int
-    weight: int
-    nearer_count: int
+# %% ../../../nbs/valuation/games/05_weighted.ipynb #ae0fb213
+# Tied rows. Their signed weight is `weight` if they match the test label, and `-weight` otherwise.
+_BLOCK = np.dtype([(name, np.intp) for name in ("match_count", "mismatch_count", "weight", "nearer_count")])
 
 
 class _Urn(NamedTuple):
-    """The parameters of a `Semivalue`, for compiled code."""
+    """The parameters of a `Semivalue`, and scratch arrays for the probabilities of draws from one block."""
 
     mean: float
     dispersion: float
+    join_probabilities: Floats  # by the number of rows that join
+    match_probabilities: Floats  # by that number, and the number of matches among them
 
 
 @jit_internal
-def _fill_join_probabilities(urn: _Urn, seen: int, joined: int, size: int, slots: int, probabilities: Floats) -> float:
+def _fill_join_probabilities(urn: _Urn, seen: int, joined: int, size: int, slots: int) -> float:
     """Write the probability that j of the next `size` rows join, capped at `slots`. Return `E[1 / (joiners + 1)]`."""
+    probabilities = urn.join_probabilities
     probabilities[0] = 1.0
     reciprocal = 1.0
     for row in range(size):
@@ -52,119 +50,101 @@ def _fill_join_probabilities(urn: _Urn, seen: int, joined: int, size: int, slots
 
 
 @jit_internal
-def _fill_hypergeometric(block: _Block, k: int, probabilities: Floats) -> None:
-    """Write `probabilities[j, matches]`, for j rows drawn from `block` without replacement."""
-    size = block.match_count + block.mismatch_count
+def _fill_hypergeometric(match_count: int, size: int, probabilities: Floats) -> None:
+    """Write `probabilities[j, matches]`, for j of `size` rows drawn without replacement."""
     probabilities[0, 0] = 1.0
-    for j in range(min(size, k)):
+    for j in range(min(size, len(probabilities) - 1)):
         probabilities[j + 1, 0] = 0.0
         for matches in range(j + 1):
             per_row = probabilities[j, matches] / (size - j)
-            probabilities[j + 1, matches] += per_row * (block.mismatch_count - j + matches)
-            probabilities[j + 1, matches + 1] = per_row * (block.match_count - matches)
+            probabilities[j + 1, matches] += per_row * (size - match_count - j + matches)
+            probabilities[j + 1, matches + 1] = per_row * (match_count - matches)
 
-# %% ../../../nbs/valuation/games/05_weighted.ipynb #8c48b782
+# %% ../../../nbs/valuation/games/05_weighted.ipynb #70895ead
 @jit_internal
 def _propagate_table(
-    source: Floats,
-    target: Floats,
-    block: _Block,
-    urn: _Urn,
-    extra_members: int,
-    is_forward: np.bool_,
-    scratch: Floats,
+    source: Floats, target: Floats, block: np.void, urn: _Urn, extra: int, is_forward: np.bool_
 ) -> None:
-    """Carry a table across one block. `extra_members` of each state were not drawn from the urn."""
+    """Carry a table across one block. `extra` members of each state were not drawn from the urn."""
     k = len(source) - 1
     center = source.shape[1] // 2
     full_weight = center // k
-    size = block.match_count + block.mismatch_count
-    seen = block.nearer_count - 1 + int(is_forward)  # a backward table leaves out the valued row
-    join_probabilities = scratch[k + 1]
-    _fill_hypergeometric(block, k, scratch)
-    for members in range(extra_members, k):
+    size = block["match_count"] + block["mismatch_count"]
+    seen = block["nearer_count"] - 1 + int(is_forward)  # a backward table leaves out the valued row
+    _fill_hypergeometric(block["match_count"], size, urn.match_probabilities)
+    for members in range(extra, k):
         start = np.uint64(center - members * full_weight)
         for column in range(np.uint64(2 * members * full_weight + 1)):
             target[members, start + column] = 0.0
-    for members in range(extra_members, min(k, seen + extra_members + 1)):
-        _fill_join_probabilities(urn, seen, members - extra_members, size, k - members, join_probabilities)
+    for members in range(extra, min(k, seen + extra + 1)):
+        _fill_join_probabilities(urn, seen, members - extra, size, k - members)
         start = np.uint64(center - members * full_weight)
-        width = np.uint64(2 * members * full_weight + 1)
         for added in range(min(size, k - members - int(is_forward)) + 1):
-            for matches in range(max(0, added - block.mismatch_count), min(added, block.match_count) + 1):
-                probability = join_probabilities[added] * scratch[added, matches]
-                shifted = np.uint64(np.int64(start) + (2 * matches - added) * block.weight)
-                read_line, read = (members, start) if is_forward else (members + added, shifted)
-                write_line, write = (members + added, shifted) if is_forward else (members, start)
-                for column in range(width):
-                    target[write_line, write + column] += probability * source[read_line, read + column]
+            for matches in range(max(0, added - block["mismatch_count"]), min(added, block["match_count"]) + 1):
+                probability = urn.join_probabilities[added] * urn.match_probabilities[added, matches]
+                shifted = np.uint64(np.int64(start) + (2 * matches - added) * block["weight"])
+                read_row, read = (members, start) if is_forward else (members + added, shifted)
+                write_row, write = (members + added, shifted) if is_forward else (members, start)
+                for column in range(np.uint64(2 * members * full_weight + 1)):
+                    target[write_row, write + column] += probability * source[read_row, read + column]
 
-
+# %% ../../../nbs/valuation/games/05_weighted.ipynb #be86d64d
 @jit_internal
-def _compute_row_value(before: Floats, after: Floats, others: _Block, sign: int, urn: _Urn, scratch: Floats) -> float:
-    """Return the value of a row with this sign that is tied with `others`. `after` holds both backward tables."""
+def _compute_row_value(before: Floats, after: Floats, block: np.void, is_mismatch: int, sign: int, urn: _Urn) -> float:
+    """Return the value of one row of `block`, if it votes with `sign`. `after` holds both backward tables."""
     k = len(before) - 1
     center = before.shape[1] // 2
     full_weight = center // k
-    size = others.match_count + others.mismatch_count
-    join_probabilities = scratch[k + 1]
-    _fill_hypergeometric(others, k, scratch)
+    size = block["match_count"] + block["mismatch_count"] - 1  # this count and the next are of the other rows
+    match_count = block["match_count"] - 1 + is_mismatch
+    _fill_hypergeometric(match_count, size, urn.match_probabilities)
     value = 0.0
-    for members in range(min(k, others.nearer_count + 1)):
+    for members in range(min(k, block["nearer_count"] + 1)):
         slots = k - members
         # If the joiners outnumber the slots, the valued row gets one with probability slots / (joiners + 1).
-        overflow = slots * _fill_join_probabilities(urn, others.nearer_count, members, size, slots, join_probabilities)
+        overflow = slots * _fill_join_probabilities(urn, block["nearer_count"], members, size, slots)
         for added in range(min(slots, size + 1)):
-            overflow -= slots * join_probabilities[added] / (added + 1)
+            overflow -= slots * urn.join_probabilities[added] / (added + 1)
         start = np.uint64(center - members * full_weight)
-        width = np.uint64(2 * members * full_weight + 1)
         for present in range(2):
             for added in range(min(size, slots - present) + 1):
-                probability = join_probabilities[added] if added < slots else 0.0
+                probability = urn.join_probabilities[added] if added < slots else 0.0
                 if added + present == slots and size >= slots:
                     probability += overflow
-                line = members + added + present
-                for matches in range(max(0, added - others.mismatch_count), min(added, others.match_count) + 1):
-                    shifted = np.uint64(np.int64(start) + (2 * matches - added + present * sign) * others.weight)
+                table_row = members + added + present
+                for matches in range(max(0, added - size + match_count), min(added, match_count) + 1):
+                    shifted = np.uint64(np.int64(start) + (2 * matches - added + present * sign) * block["weight"])
                     utility = 0.0
-                    for column in range(width):
-                        utility += before[members, start + column] * after[present, line, shifted + column]
-                    value += (2 * present - 1) * probability * scratch[added, matches] * utility
+                    for column in range(np.uint64(2 * members * full_weight + 1)):
+                        utility += before[members, start + column] * after[present, table_row, shifted + column]
+                    value += (2 * present - 1) * probability * urn.match_probabilities[added, matches] * utility
     return value
 
-
+# %% ../../../nbs/valuation/games/05_weighted.ipynb #fd06639d
 @jit_unmanaged
 def _sweep_blocks(
-    blocks: Ints, urn: _Urn, forward: Floats, backward: Floats, scratch: Floats, values: Floats, variant_count: int
+    blocks: AnyArray, urn: _Urn, forward: Floats, backward: Floats, values: Floats, variant_count: int
 ) -> None:
     """Fill `forward[b + 1]` from `forward[b]`; then, unless `variant_count` is 0, sweep back and write the values.
 
-    A line of `blocks` holds the fields of `_Block`. `values[b, is_mismatch, is_flipped]` is the value of one row of
-    block b; `is_flipped` runs up to `variant_count`. `backward[0]` holds the tables after the last block on entry.
+    `values[b, is_mismatch, is_flipped]` is the value of one row of block b, for `is_flipped` in `range(variant_count)`.
+    `backward[0]` holds the tables after the last block on entry.
     """
     # NumPy scalars, because numba compiles a function again for each literal argument.
     for b in range(len(blocks)):
-        block = _Block(blocks[b, 0], blocks[b, 1], blocks[b, 2], blocks[b, 3])
-        _propagate_table(forward[b], forward[b + 1], block, urn, np.intp(0), np.bool_(True), scratch)  # type: ignore[arg-type]
+        _propagate_table(forward[b], forward[b + 1], blocks[b], urn, np.intp(0), np.bool_(True))  # type: ignore[arg-type]
     for step in range(len(blocks) if variant_count else 0):
         b = len(blocks) - 1 - step
-        block = _Block(blocks[b, 0], blocks[b, 1], blocks[b, 2], blocks[b, 3])
+        block = blocks[b]
         after = backward[step % 2]
-        for is_mismatch in range(2):
-            others = _Block(
-                block.match_count - 1 + is_mismatch,
-                block.mismatch_count - is_mismatch,
-                block.weight,
-                block.nearer_count,
-            )
-            if min(others.match_count, others.mismatch_count) >= 0:
-                for is_flipped in range(variant_count):
-                    sign = 1 - 2 * (is_mismatch ^ is_flipped)
-                    values[b, is_mismatch, is_flipped] = _compute_row_value(
-                        forward[b], after, others, sign, urn, scratch
-                    )
+        for is_mismatch in range(0 if block["match_count"] else 1, 2 if block["mismatch_count"] else 1):
+            for is_flipped in range(variant_count):
+                sign = 1 - 2 * (is_mismatch ^ is_flipped)
+                values[b, is_mismatch, is_flipped] = _compute_row_value(
+                    forward[b], after, block, is_mismatch, sign, urn
+                )
         for extra in range(2):
-            _propagate_table(after[extra], backward[1 - step % 2, extra], block, urn, extra, np.bool_(False), scratch)
+            _propagate_table(after[extra], backward[1 - step % 2, extra], block, urn, extra, np.bool_(False))
 
 # %% ../../../nbs/valuation/games/05_weighted.ipynb #bca38509
 MAX_WEIGHTED_STATES = 250_000
@@ -177,7 +157,7 @@ class WeightedGame:
         self.labels = parameters.targets
         self.k = min(parameters.k, len(self.labels))
         self.full_weight = 2 ** min(parameters.weight_bits, 64)
-        self.urn = _Urn(parameters.semivalue.mean, parameters.semivalue.dispersion)
+        self.semivalue = parameters.semivalue
         self.table_shape = (self.k + 1, 2 * self.k * self.full_weight + 1)
         self.state_count = prod(self.table_shape)
         if self.state_count > MAX_WEIGHTED_STATES:
@@ -185,9 +165,8 @@ class WeightedGame:
                 f"weights='distance' with n_neighbors={parameters.k} and weight_bits={parameters.weight_bits} exceeds "
                 f"the limit of {MAX_WEIGHTED_STATES:,} states, about 2 * n_neighbors**2 * 2**weight_bits. Lower either."
             )
-        self.query_seconds = QUERY_SECONDS + len(self.labels) * (
-            STEP_SECONDS + WEIGHTED_STATE_SECONDS * self.state_count
-        )
+        row_seconds = STEP_SECONDS + WEIGHTED_STATE_SECONDS * self.state_count
+        self.query_seconds = QUERY_SECONDS + len(self.labels) * row_seconds
 
     def _discretize_weights(self, distances: Floats) -> Ints:
         ratios = np.divide(distances[0], distances, out=np.ones(len(distances)), where=distances > 0)
@@ -195,7 +174,7 @@ class WeightedGame:
         weights: Ints = np.rint(np.round(self.full_weight * ratios, 9)).astype(np.intp).clip(min=1)
         return weights
 
-    def _compute_block_values(self, blocks: Ints, variant_count: int) -> Floats:
+    def _compute_block_values(self, blocks: AnyArray, variant_count: int) -> Floats:
         """Return the `values` of `_sweep_blocks` for all blocks."""
         segments = list(split_range(len(blocks), max(isqrt(len(blocks)), 2**18 // self.state_count)))
         center = self.table_shape[1] // 2
@@ -204,28 +183,28 @@ class WeightedGame:
         backward[:, :, 1:, center:] = 1.0  # a coalition wins if it has a member and its sum is not negative
         checkpoints = np.zeros((len(segments), *self.table_shape))
         checkpoints[0, 0, center] = 1.0
-        scratch = np.zeros((self.k + 2, self.k + 1))
+        urn = _Urn(self.semivalue.mean, self.semivalue.dispersion, np.zeros(self.k + 1), np.zeros((self.k + 1,) * 2))
         values = np.zeros((len(blocks), 2, 2))
         for index, segment in enumerate(segments[:-1]):
             forward[0] = checkpoints[index]
-            _sweep_blocks(blocks[segment], self.urn, forward, backward, scratch, values, 0)
+            _sweep_blocks(blocks[segment], urn, forward, backward, values, 0)
             checkpoints[index + 1] = forward[-1]
         for checkpoint, segment in zip(checkpoints[::-1], segments[::-1], strict=True):
             forward[0] = checkpoint
-            _sweep_blocks(blocks[segment], self.urn, forward, backward, scratch, values[segment], variant_count)
+            _sweep_blocks(blocks[segment], urn, forward, backward, values[segment], variant_count)
             backward[0] = backward[len(blocks[segment]) % 2]
         return values
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
         for query in np.flatnonzero(ranking.counts).tolist():
-            order = ranking.order[query, : ranking.counts[query]]
+            order = ranking.get_order(query)
             block = ranking.label_tie_blocks(query)
             is_mismatch = (self.labels[order] != chunk.targets[query]).astype(np.intp)
             counts = np.bincount(2 * block + is_mismatch, minlength=2 * block[-1] + 2).reshape(-1, 2)
             starts = np.flatnonzero(np.diff(block, prepend=-1))
             weights = self._discretize_weights(ranking.compute_distances(query)[starts])
-            variant_count = 1 if chunk.match_gains is None else 2
-            block_values = self._compute_block_values(np.column_stack([counts, weights, starts]), variant_count)
+            blocks = np.column_stack([counts, weights, starts]).ravel().view(_BLOCK)
+            block_values = self._compute_block_values(blocks, variant_count=1 if chunk.match_gains is None else 2)
             values, flipped_values = block_values[block, is_mismatch].T
             chunk.values[query, order] = values
             if chunk.match_gains is not None:
