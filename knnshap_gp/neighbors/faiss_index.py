@@ -115,9 +115,8 @@ class FaissNeighbors(BaseEstimator):  # type: ignore[misc]
         cluster_count = isqrt(row_count) if self.n_clusters is None else check_integer(self.n_clusters, "n_clusters")
         cluster_count = min(cluster_count, row_count)
         self._computer = DenseEuclidean(rows, self.metric)
-        sample = self._computer.compute_points(
-            rows[np.random.default_rng(0).permutation(row_count)[: 64 * cluster_count]]
-        )
+        sample_indices = np.random.default_rng(0).permutation(row_count)[: 64 * cluster_count]
+        sample = self._computer.compute_points(rows[sample_indices])
         radii = row_norms(sample - self._computer.center)
         self._scale = float(np.median(radii[radii > 0])) if radii.any() else 1.0
         self.index_ = faiss.index_factory(sample.shape[1], f"IVF{cluster_count},Flat")
@@ -175,9 +174,8 @@ class FaissNeighbors(BaseEstimator):  # type: ignore[misc]
             scaled_scores, found = self.index_.search(self._convert_to_float32(points), neighbor_count, params=params)
         finally:
             faiss.omp_set_num_threads(thread_count)
-        distances = (np.sqrt(np.maximum(scaled_scores, 0), dtype=np.float64) * self._scale) ** (
-            2 / self._computer.power
-        )
+        lengths = np.sqrt(np.maximum(scaled_scores, 0), dtype=np.float64) * self._scale
+        distances = lengths ** (2 / self._computer.power)
         unresolved = self._find_unresolved(points, found)
         if len(unresolved):
             scan = FullScan(self._computer, neighbor_count=neighbor_count)

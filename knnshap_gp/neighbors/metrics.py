@@ -92,6 +92,10 @@ class Manhattan(DistanceComputer):
             _compute_manhattan_distances(queries[batch], self._columns, distances[batch])
 
 # %% ../../nbs/neighbors/03_metrics.ipynb #eeb97498
+def _estimate_pair_seconds(rows: Matrix) -> float:
+    return METRIC_CELL_SECONDS * (float(rows.size / rows.shape[0]) + 10)  # a sparse size counts stored values
+
+
 class NanEuclidean(DistanceComputer):
     """Euclidean distances over the features that both rows have, scaled up to all features."""
 
@@ -100,7 +104,7 @@ class NanEuclidean(DistanceComputer):
         self._missing_value = params.get("missing_values", np.nan)
         self._is_squared = params.get("squared", False)
         super().__init__(self._mask_missing(rows, "X"))
-        self.pair_seconds = METRIC_CELL_SECONDS * (rows.shape[1] + 10)
+        self.pair_seconds = _estimate_pair_seconds(rows)
 
     def _mask_missing(self, rows: Matrix, name: str) -> Floats:
         values = np.asarray(rows, dtype=np.float64)
@@ -142,12 +146,8 @@ class Jaccard(DistanceComputer):
             unions = query_sizes + self._sizes[tile] - intersections
             distances[:, tile] = (unions - intersections) / np.maximum(unions, 1)
 
-# %% ../../nbs/neighbors/03_metrics.ipynb #5b719257
+# %% ../../nbs/neighbors/03_metrics.ipynb #008145f5
 _PAIRWISE_METRICS = ("manhattan", "chebyshev", "minkowski", "hamming", "canberra", "haversine", "seuclidean")
-
-
-def _estimate_pair_seconds(rows: Matrix) -> float:
-    return METRIC_CELL_SECONDS * (float(rows.size / rows.shape[0]) + 10)  # a sparse size counts stored values
 
 
 def _convert_to_int32_indices(rows: sparse.csr_array) -> sparse.csr_array:
@@ -176,7 +176,7 @@ class PairwiseMetric(DistanceComputer):
                 queries, self.rows[tile], metric=self.metric.name, n_jobs=1, **self.metric.params
             )
 
-
+# %% ../../nbs/neighbors/03_metrics.ipynb #2603e3cf
 class EstimatorMetric(DistanceComputer):
     """Any metric, through the `kneighbors` of an estimator with the settings of `model`."""
 
@@ -184,9 +184,8 @@ class EstimatorMetric(DistanceComputer):
         super().__init__(rows.astype(np.float64, copy=False))
         settings = {name: getattr(model, name) for name in ("algorithm", "metric", "p", "metric_params")}
         self._estimator = NearestNeighbors(n_neighbors=getattr(model, "n_neighbors", None), **settings).fit(self.rows)
-        self.pair_seconds = KNEIGHBORS_PAIR_SECONDS + (
-            CALLABLE_PAIR_SECONDS if callable(model.metric) else _estimate_pair_seconds(rows)
-        )
+        metric_seconds = CALLABLE_PAIR_SECONDS if callable(model.metric) else _estimate_pair_seconds(rows)
+        self.pair_seconds = KNEIGHBORS_PAIR_SECONDS + metric_seconds
 
     def transform_queries(self, queries: Matrix) -> Matrix:
         """Convert test rows to the container of the training rows, which a callable metric may depend on."""

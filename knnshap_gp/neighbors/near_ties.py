@@ -13,23 +13,20 @@ import numpy as np
 
 from ..core.arrays import Bytes, Floats, Ints, RowIndices
 from ..core.jit import jit_unmanaged
-from .sorting import AMBIGUOUS, TIED, SortInput, SortOutput, SortScratch, try_sort_words
+from .sorting import AMBIGUOUS, TIED, SortInput, SortOutput, SortScratch, try_sort_entries
 
 # %% ../../nbs/neighbors/05_near_ties.ipynb #589ac4f0
 def resolve_ambiguous_ranks(
-    output: SortOutput,
-    compute_accurate_scores: Callable[[Ints, Ints], Floats],
-    tie_tolerance: float,
-    position_error: float,
+    output: SortOutput, compute_scores: Callable[[Ints, Ints], Floats], tie_tolerance: float, position_error: float
 ) -> None:
-    """Order and tie the ambiguous ranks of `output` by `compute_accurate_scores(query_indices, columns)`."""
+    """Order and tie the ambiguous ranks of `output` by the accurate `compute_scores(query_indices, columns)`."""
     order = output.order.ravel()
     flags = output.flags.ravel()
     positions = np.flatnonzero(flags >= AMBIGUOUS)
     bounds = positions.searchsorted(np.arange(0, len(order) + 1, output.order.shape[1]))
     query_indices = np.repeat(np.arange(len(output.order)), np.diff(bounds))
     columns = order[positions].astype(np.intp)
-    scores = compute_accurate_scores(query_indices, columns)
+    scores = compute_scores(query_indices, columns)
     # The fast sort is unstable, so each query has its own: the order of tied rows must not depend on other queries.
     parts = pairwise(np.unique(bounds).tolist())
     permutation = np.concatenate([start + scores[start:stop].argsort() for start, stop in parts])
@@ -85,64 +82,64 @@ _MIN_RADIX_COUNT = 4096
 
 
 @jit_unmanaged
-def _split_words(words: Ints, low: int, bit_count: int, inside: Ints) -> int:
-    """Move the `2**bit_count` values from `low` to `inside`, less `low`, and the others to the front of `words`.
+def _split_entries(entries: Ints, low: int, bit_count: int, inside: Ints) -> int:
+    """Move the `2**bit_count` values from `low` to `inside`, less `low`, and the others to the front of `entries`.
 
-    Returns the number of words in `inside`.
+    Returns the number of entries in `inside`.
     """
     inside_count = np.uint64(0)
-    for i in range(np.uint64(len(words))):
-        word = words[i]
-        inside[inside_count] = word - low
-        words[i - inside_count] = word
-        inside_count += np.uint64((word - low) >> bit_count == 0)
+    for i in range(np.uint64(len(entries))):
+        entry = entries[i]
+        inside[inside_count] = entry - low
+        entries[i - inside_count] = entry
+        inside_count += np.uint64((entry - low) >> bit_count == 0)
     return int(np.int64(inside_count))
 
 
-def _sort_clustered_words(words: Ints, scratch: SortScratch) -> None:
-    """Sort the non-negative `words` in place."""
-    if len(words) < _MIN_RADIX_COUNT:
-        words.sort()
+def _sort_clustered_entries(entries: Ints, scratch: SortScratch) -> None:
+    """Sort the non-negative `entries` in place."""
+    if len(entries) < _MIN_RADIX_COUNT:
+        entries.sort()
         return
-    sample = np.sort(words[:: len(words) // _SAMPLE_SIZE])
+    sample = np.sort(entries[:: len(entries) // _SAMPLE_SIZE])
     widths = sample[_SAMPLE_SIZE // 3 :] - sample[: -(_SAMPLE_SIZE // 3)]
     densest = widths.argmin()
     bit_count = min(int(widths[densest]).bit_length() + 5, 63)
     low = max(0, int(sample[densest]) - (1 << bit_count - 1))
-    inside = scratch.swap_words[: _split_words(words, low, bit_count, scratch.swap_words)]
-    outside = words[: len(words) - len(inside)]
-    if not try_sort_words(inside, words[len(outside) :], scratch.histograms, bit_count, 2):
+    inside = scratch.swap_entries[: _split_entries(entries, low, bit_count, scratch.swap_entries)]
+    outside = entries[: len(entries) - len(inside)]
+    if not try_sort_entries(inside, entries[len(outside) :], scratch.histograms, bit_count, 2):
         inside.sort()
     outside.sort()
     start = outside.searchsorted(low)
-    words[start + len(inside) :] = outside[start:]
-    np.add(inside, low, out=words[start : start + len(inside)])
+    entries[start + len(inside) :] = outside[start:]
+    np.add(inside, low, out=entries[start : start + len(inside)])
 
 # %% ../../nbs/neighbors/05_near_ties.ipynb #24f32da9
 _ONE_BITS = 1023 << 52  # the bits of the float 1.0
-_MANTISSA_SHIFT = 63 - 52  # aligns a mantissa with the top of a non-negative word
+_MANTISSA_SHIFT = 63 - 52  # aligns a mantissa with the top of a non-negative entry
 
 
 @jit_unmanaged
-def _pack_wide_keys(scores: Floats, lowest: float, cutoff: float, span: float, index_bits: int, words: Ints) -> None:
-    """Pack the scores up to `cutoff` into the first of `words`."""
+def _pack_wide_keys(scores: Floats, lowest: float, cutoff: float, span: float, index_bits: int, entries: Ints) -> None:
+    """Pack the scores up to `cutoff` into the first of `entries`."""
     scale = 1 / span
     count = np.uint64(0)
     for i in range(len(scores)):
         mantissa = np.float64((scores[i] - lowest) * scale + 1.0).view(np.int64) - _ONE_BITS
-        words[count] = (mantissa << _MANTISSA_SHIFT) & (-1 << index_bits) | i
+        entries[count] = (mantissa << _MANTISSA_SHIFT) & (-1 << index_bits) | i
         count += np.uint64(scores[i] <= cutoff)
 
 
 @jit_unmanaged
 def _unpack_wide_keys(
-    words: Ints, lowest: float, span: float, index_bits: int, scores: Floats, order: RowIndices
+    entries: Ints, lowest: float, span: float, index_bits: int, scores: Floats, order: RowIndices
 ) -> None:
-    """Split `words` into their quantized `scores` and their columns."""
-    for rank in range(len(words)):
-        scaled = np.int64(((words[rank] & (-1 << index_bits)) >> _MANTISSA_SHIFT) + _ONE_BITS).view(np.float64)
+    """Split `entries` into their quantized `scores` and their columns."""
+    for rank in range(len(entries)):
+        scaled = np.int64(((entries[rank] & (-1 << index_bits)) >> _MANTISSA_SHIFT) + _ONE_BITS).view(np.float64)
         scores[rank] = lowest + span * (scaled - 1.0)
-        order[rank] = words[rank] & (1 << index_bits) - 1
+        order[rank] = entries[rank] & (1 << index_bits) - 1
 
 
 def sort_clustered_scores(problem: SortInput, q: int, scratch: SortScratch, output: SortOutput) -> int:
@@ -152,11 +149,11 @@ def sort_clustered_scores(problem: SortInput, q: int, scratch: SortScratch, outp
     lowest = float(problem.lowest[q])
     cutoff = float(problem.cutoff[q])
     span = max(1.001 * (cutoff - lowest), 1e-290)
-    words = scratch.words[:count]
-    scores = scratch.swap_words[:count].view(np.float64)
-    _pack_wide_keys(problem.scores[q], lowest, cutoff, span, index_bits, scratch.words)
-    _sort_clustered_words(words, scratch)
-    _unpack_wide_keys(words, lowest, span, index_bits, scores, output.order[q])
+    entries = scratch.entries[:count]
+    scores = scratch.swap_entries[:count].view(np.float64)
+    _pack_wide_keys(problem.scores[q], lowest, cutoff, span, index_bits, scratch.entries)
+    _sort_clustered_entries(entries, scratch)
+    _unpack_wide_keys(entries, lowest, span, index_bits, scores, output.order[q])
     flags = output.flags[q, :count]
     # Truncation lowers every score by 0 to 1 steps, which for the gaps is an error of half a step.
     key_error = span * 2.0 ** (index_bits - 64) + 2.0**-50 * (span + abs(lowest))

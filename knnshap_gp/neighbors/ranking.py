@@ -13,16 +13,9 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints, Matrix, RowIndices
 from .distances import DistanceComputer, ErrorBound
 from .near_ties import resolve_ambiguous_ranks, sort_clustered_scores
-from knnshap_gp.neighbors.sorting import (
-    SortInput,
-    SortScratch,
-    allocate_output,
-    allocate_scratch,
-    mark_runs,
-    sort_scores,
-)
+from .sorting import SortInput, SortOutput, SortScratch, mark_runs, sort_scores
 
-# %% ../../nbs/neighbors/06_ranking.ipynb #b92b07df
+# %% ../../nbs/neighbors/06_ranking.ipynb #7b12142e
 TIE_TOLERANCE = 1e-12
 
 
@@ -59,7 +52,7 @@ class ScoredQueries:
             accurate[accurate <= self.computer.position_error**2] = 0.0
         return accurate
 
-
+# %% ../../nbs/neighbors/06_ranking.ipynb #e38e63db
 @dataclass(frozen=True)
 class Ranking:
     """The training rows from near to far, for a few queries.
@@ -102,7 +95,7 @@ class Ranking:
         scores = self.scored.compute_accurate_scores(np.full(len(columns), q), columns)
         return scores ** (1 / self.scored.computer.power)
 
-# %% ../../nbs/neighbors/06_ranking.ipynb #23ef65da
+# %% ../../nbs/neighbors/06_ranking.ipynb #d0ef64d4
 def _truncate_scores(
     problem: SortInput, scored: ScoredQueries, neighbor_count: int | None, radius: float | None
 ) -> None:
@@ -121,7 +114,7 @@ def _truncate_scores(
         np.fmin(problem.cutoff, last + margins, out=problem.cutoff)
     np.minimum(problem.lowest, problem.cutoff, out=problem.lowest)
 
-
+# %% ../../nbs/neighbors/06_ranking.ipynb #fd28e531
 def rank_neighbors(
     scored: ScoredQueries,
     *,
@@ -148,26 +141,25 @@ def rank_neighbors(
         The order and the ties.
     """
     scores = scored.scores
+    position_error = scored.computer.position_error
     highest = np.fmax.reduce(scores, axis=1, initial=0.0)
     problem = SortInput(
         scores=scores,
         lowest=np.fmin(np.fmin.reduce(scores, axis=1), highest),
         cutoff=highest,
         # This covers the tolerance for the position error, since scores on the sphere are at most 2.
-        absolute_error=scored.error_bound.absolute + 2 * scored.computer.position_error,
+        absolute_error=scored.error_bound.absolute + 2 * position_error,
         relative_error=scored.error_bound.relative,
         tie_tolerance=TIE_TOLERANCE * scored.computer.power,
     )
     _truncate_scores(problem, scored, neighbor_count, radius)
-    output = allocate_output(*scores.shape)
-    scratch = scratch or allocate_scratch(scores.shape[1])
+    output = SortOutput.allocate(*scores.shape)
+    scratch = scratch or SortScratch.allocate(scores.shape[1])
     ambiguous_count = mark_runs(problem, output) if sort_scores(problem, scratch, output) else 0
     for q in np.flatnonzero(output.is_clustered).tolist():
         ambiguous_count += sort_clustered_scores(problem, q, scratch, output)
     if ambiguous_count:
-        resolve_ambiguous_ranks(
-            output, scored.compute_accurate_scores, problem.tie_tolerance, scored.computer.position_error
-        )
+        resolve_ambiguous_ranks(output, scored.compute_accurate_scores, problem.tie_tolerance, position_error)
     ranking = Ranking(output.order, output.flags.view(np.bool_), output.counts, scored)
     if neighbor_count is not None and neighbor_count < (max_count := output.counts.max()):
         tied_counts = ranking.is_tied[:, neighbor_count - 1 : max_count].argmin(axis=1)

@@ -14,16 +14,7 @@ lazy import torch
 
 from ..core.arrays import AnyArray
 from ..core.blocks import split_range
-from knnshap_gp.neighbors.euclidean import (
-    MIN_SPREAD,
-    QUERY_AXIS,
-    SPHERE_POSITION_ERROR,
-    SPHERE_RADIUS,
-    TRAIN_AXIS,
-    bound_product_error,
-    check_row_spread,
-    get_row_sample,
-)
+from .euclidean import SPHERE_RADIUS, DenseEuclidean, bound_product_error
 from .metrics import Metric
 
 # %% ../../nbs/neighbors/11_torch_distances.ipynb #c0baf33e
@@ -48,7 +39,7 @@ def move_to_device(values: AnyArray, device: torch.device) -> torch.Tensor:
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return torch.from_numpy(array).to(device)
 
-# %% ../../nbs/neighbors/11_torch_distances.ipynb #9f168b6d
+# %% ../../nbs/neighbors/11_torch_distances.ipynb #7fe5f9b4
 class TorchScores(NamedTuple):
     """The score `s` of query `q` is within `absolute_error[q] + relative_error * abs(s)` of its accurate value."""
 
@@ -57,7 +48,7 @@ class TorchScores(NamedTuple):
     absolute_error: torch.Tensor
     relative_error: float
 
-
+# %% ../../nbs/neighbors/11_torch_distances.ipynb #26c604bf
 class TorchEuclidean:
     """The metrics "euclidean", "sqeuclidean" and "cosine" on a torch device.
 
@@ -78,10 +69,7 @@ class TorchEuclidean:
 
     def __init__(self, rows: AnyArray, metric: Metric, device: torch.device) -> None:
         self.device = device
-        self.feature_count = int(rows.shape[1])
-        self.power = 2 if metric.name == "euclidean" else 1
-        self.is_spherical = metric.name == "cosine"
-        self.position_error = SPHERE_POSITION_ERROR if self.is_spherical else 0.0
+        self.host = DenseEuclidean(rows, str(metric.name))
         try:
             self._store_rows(rows)
         except torch.OutOfMemoryError as error:
@@ -95,40 +83,35 @@ class TorchEuclidean:
 
     def _store_rows(self, rows: AnyArray) -> None:
         self._rows = move_to_device(rows, self.device)
-        sample = self._compute_points(get_row_sample(self._rows)).sort(dim=0).values
-        self._center = sample[len(sample) // 2]
+        self._center = move_to_device(self.host.center, self.device)
         self._extended_rows = self._center.new_empty((len(self), len(self._center) + 2))
         self._term_count = 0
-        spread = 0.0
         for tile in split_range(len(self), _TILE_CELLS / len(self._center)):
             centered = self._compute_points(self._rows[tile]) - self._center
             self._term_count = max(self._term_count, int(centered.count_nonzero(dim=1).max()))
-            if spread < MIN_SPREAD:
-                spread = max(spread, float(centered.abs().max()))
             self._extended_rows[tile, -2] = centered.square().sum(dim=1)
             self._extended_rows[tile, :-2] = centered.mul_(-2)
         self._extended_rows[:, -1] = 1
-        check_row_spread(spread)
 
-    def _compute_points(self, rows: torch.Tensor, zero_axis: int = TRAIN_AXIS) -> torch.Tensor:
+    def _compute_points(self, rows: torch.Tensor, *, is_query: bool = False) -> torch.Tensor:
         """Convert `rows` to the float64 points whose squared Euclidean distances are the scores."""
         values = rows.double()
-        if not self.is_spherical:
+        if not self.host.is_spherical:
             return values
         norms = torch.linalg.vector_norm(values, dim=1, keepdim=True)
         zero_axes = values.new_zeros((len(values), 2))
-        zero_axes[:, zero_axis].masked_fill_(norms[:, 0] == 0, SPHERE_RADIUS)
+        zero_axes[:, int(is_query)].masked_fill_(norms[:, 0] == 0, SPHERE_RADIUS)
         return torch.cat([values * torch.where(norms == 0, 0, SPHERE_RADIUS / norms), zero_axes], dim=1)
 
     def compute_scores(self, queries: AnyArray) -> TorchScores:
         """Return the scores from each of `queries` to each training row."""
-        points = self._compute_points(move_to_device(queries, self.device), QUERY_AXIS)
+        points = self._compute_points(move_to_device(queries, self.device), is_query=True)
         centered = points - self._center
         query_norms = centered.square().sum(dim=1, keepdim=True)
         term_count = max(self._term_count, int(centered.count_nonzero(dim=1).max()))
         error_bound = bound_product_error(query_norms[:, 0], term_count)
         scores = torch.cat([centered, torch.ones_like(query_norms), query_norms], dim=1) @ self._extended_rows.T
-        return TorchScores(points, scores, error_bound.absolute + 2 * self.position_error, error_bound.relative)
+        return TorchScores(points, scores, error_bound.absolute + 2 * self.host.position_error, error_bound.relative)
 
     def compute_accurate_scores(
         self, points: torch.Tensor, query_indices: torch.Tensor, row_indices: torch.Tensor
@@ -139,4 +122,4 @@ class TorchEuclidean:
         for pairs in split_range(len(row_indices), min(_TILE_CELLS, len(points) * len(self)) / points.shape[1]):
             differences = points[query_indices[pairs]].sub_(self._compute_points(self._rows[row_indices[pairs]]))
             accurate[pairs] = differences.square_().sum(dim=1)
-        return accurate.masked_fill_(accurate <= self.position_error**2, 0)
+        return accurate.masked_fill_(accurate <= self.host.position_error**2, 0)

@@ -84,7 +84,7 @@ def _resolve_near_ties(
     computer: TorchEuclidean, scored: TorchScores, order: torch.Tensor, is_close: torch.Tensor
 ) -> tuple[torch.Tensor, torch.Tensor]:
     """Order the rows whose keys are close to the next. Returns their positions, and which are tied with the next."""
-    tie_tolerance = TIE_TOLERANCE * computer.power
+    tie_tolerance = TIE_TOLERANCE * computer.host.power
     positions = _find_linked(is_close)
     query_indices = positions // order.shape[1]
     scores = _sort_positions(order, positions, scored.scores[query_indices, order.view(-1)[positions]])
@@ -103,7 +103,7 @@ def _resolve_near_ties(
         accurate = computer.compute_accurate_scores(scored.points, query_indices[ambiguous], row_indices)
         del row_indices, query_indices
         accurate = _sort_positions(order, positions[ambiguous], accurate)
-        tolerance = tie_tolerance * accurate + 2 * computer.position_error * accurate.sqrt()
+        tolerance = tie_tolerance * accurate + 2 * computer.host.position_error * accurate.sqrt()
         is_linked[ambiguous] &= _compute_gaps(accurate) <= tolerance
     return positions, is_linked
 
@@ -131,12 +131,12 @@ class TorchScan:
     def get_block_size(self) -> int:
         """Return the number of queries whose ranking and values fit in the free memory of the device."""
         cell_count = min(_MAX_BLOCK_CELLS, get_free_bytes(self.computer.device) // _PAIR_BYTES)
-        return max(1, cell_count // (len(self.computer) + self.computer.feature_count))
+        return max(1, cell_count // int(sum(self.computer.host.rows.shape)))
 
     def rank_queries(self, queries: AnyArray, excluded_groups: Ints) -> TorchRanking:
         """Rank the training rows for each of `queries`, without its group in `excluded_groups` (-1 for none)."""
         scored = self.computer.compute_scores(queries)
-        keys, key_margins = _compute_keys(scored, TIE_TOLERANCE * self.computer.power)
+        keys, key_margins = _compute_keys(scored, TIE_TOLERANCE * self.computer.host.power)
         has_exclusions = excluded_groups.max() >= 0
         if has_exclusions:
             keys.masked_fill_(self._train_groups == move_to_device(excluded_groups, keys.device).int()[:, None], -1)
@@ -170,5 +170,5 @@ class TorchScan:
             if ranking.is_ranked is not None:
                 nearest.masked_fill_(~ranking.is_ranked[:, -neighbor_count:].flip(1), -1)
             indices[block] = nearest.numpy(force=True)
-            distances[block] = scores.view(nearest.shape).numpy(force=True) ** (1 / self.computer.power)
+            distances[block] = scores.view(nearest.shape).numpy(force=True) ** (1 / self.computer.host.power)
         return indices, np.where(indices < 0, np.inf, distances)

@@ -18,9 +18,8 @@ from ...core.arrays import Floats, Ints
 from ...core.blocks import LazyBlocks, create_grid, split_range
 from ...core.costs import BLOCK_SECONDS
 from ...core.parallel import run_blocks
-from ...neighbors.approximate import IndexSearch
+from ...neighbors.approximate import GraphSearch, IndexSearch
 from ...neighbors.devices import TORCH_METRICS, resolve_device
-from ...neighbors.graph import GraphSearch
 from ...neighbors.metrics import get_metric
 from ...neighbors.search import FullScan, NeighborSearch
 from .reducers import QueryBlock, Reducer
