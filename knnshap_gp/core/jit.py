@@ -17,6 +17,7 @@ from numba.extending import intrinsic
 
 # numba's code generation interface has no type information.
 type CodegenObject = Any
+type Integer = Any  # an int, or a NumPy integer where a literal would make numba compile a function again
 
 
 def _compile_loop[**P, R](function: Callable[P, R], **options: object) -> Callable[P, R]:

@@ -6,16 +6,14 @@
 __all__ = ['TIED', 'AMBIGUOUS', 'SortInput', 'SortOutput', 'SortScratch', 'try_sort_entries', 'sort_scores', 'mark_runs']
 
 # %% ../../nbs/neighbors/04_sorting.ipynb #065a7ee5
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..core.arrays import AnyArray, Bools, Bytes, Floats, Ints, RowIndices
-from ..core.jit import jit_inlined, jit_unmanaged, prefetch
+from ..core.jit import Integer, jit_inlined, jit_unmanaged, prefetch
 
 # %% ../../nbs/neighbors/04_sorting.ipynb #79598995
-type Integer = Any  # an int, or a NumPy integer where a literal would make numba compile a function again
-
 TIED = 1  # with the next rank
 AMBIGUOUS = 2
 _MAX_DIGIT_BITS = 13

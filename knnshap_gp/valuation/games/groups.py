@@ -17,10 +17,9 @@ from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
 from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
-from ...core.jit import jit_internal, jit_unmanaged
+from ...core.jit import Integer, jit_internal, jit_unmanaged
 from ...core.semivalues import Shapley
 from ...neighbors.ranking import Ranking
-from ...neighbors.sorting import Integer
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 
 # %% ../../../nbs/valuation/games/07_groups.ipynb #a61a798a
