@@ -30,7 +30,8 @@ lazy from .plots.features import beeswarm_plot, plot_dependence
 lazy from .plots.interactions import plot_interactions
 lazy from .plots.values import plot_detection_curve, plot_extremes, plot_removal_curve, plot_values
 lazy from .plots.waterfall import plot_waterfall
-lazy from .sensitivity.indices import SensitivityResult, compute_sensitivity_indices
+lazy from .sensitivity.indices import compute_sensitivity_indices
+lazy from .sensitivity.result import SensitivityResult
 lazy from .valuation.evaluation.curves import DetectionCurve, RemovalCurve, detection_curve, removal_curve
 lazy from .valuation.evaluation.permutation import permutation_shapley
 lazy from .valuation.evaluation.utility import KNNClassifierUtility

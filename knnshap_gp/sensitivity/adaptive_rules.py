@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['MAX_PANELS', 'compute_lobatto_rule', 'RuleBuilder']
 
-# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #f03c8460
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #5e8830f9
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +17,6 @@ from scipy.special import eval_legendre, roots_jacobi
 from ..core.arrays import Bools, Floats, Ints
 from ..core.gauss_rules import compute_gauss_rule
 from ..core.semivalues import Shapley
-from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic, compute_statistic
 from .components import Component
 from .marginals import ContinuousMarginal, InputDistribution, KernelColumns, Rule
@@ -25,7 +25,6 @@ MAX_PANELS = 4096
 _PANEL_NODE_COUNT = 16
 _MIN_PANEL_WIDTH = 2.0**-40
 _MAX_FLAT_WIDTH = 2.0**-7
-_DISTANCES = (Statistic.SQUARED, Statistic.ABSOLUTE, Statistic.CHI2)
 _PROBE_PRECISION = 1e-13
 _MAX_STEP_EXPONENT = 0.25  # of a kernel term between neighboring nodes
 
@@ -48,7 +47,7 @@ def _get_panel_rules() -> tuple[Floats, Floats]:
     weights[::2] *= -1
     return nodes.clip(1e-14, 1 - 1e-14), weights  # a step such as a logarithm may be undefined at a bound
 
-
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #bce64198
 def _measure_steps(component: Component, input_index: int, values: Floats) -> Floats:
     """Return each panel's largest exponent between neighboring nodes of one rule, for the narrowest large term."""
     columns = component.get_columns(input_index)
@@ -59,7 +58,7 @@ def _measure_steps(component: Component, input_index: int, values: Floats) -> Fl
     margins = 3 / (np.sqrt(rates[Statistic.SQUARED]) + rates[Statistic.ABSOLUTE] / 6 + 1e-150)
     clipped = values.clip(points.min(axis=0) - margins, points.max(axis=0) + margins)
     steps = np.zeros(len(values))
-    for statistic in _DISTANCES:
+    for statistic in (Statistic.SQUARED, Statistic.ABSOLUTE, Statistic.CHI2):
         if rates[statistic].any():
             steps[2:] += compute_statistic(statistic, clipped[2:], clipped[:-2]) @ rates[statistic]
     return np.asarray(steps.reshape(-1, 2 * _PANEL_NODE_COUNT + 1)[:, 2:].max(axis=1))
@@ -94,7 +93,7 @@ def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noi
         error = max(error, np.inf if is_divergent else 4 * outer**2 / max(inner - outer, 1e-300))
     return float(error)
 
-# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #00f1ee6a
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #ec083512
 class _Panels(NamedTuple):
     """Subintervals of [0, 1], and what was evaluated on their nodes. The first axis is over the panels."""
 
@@ -106,103 +105,87 @@ class _Panels(NamedTuple):
     probes: Floats  # (panels, nodes, probes)
     is_coarse: Bools  # whether the model could vary unseen between the nodes
 
+    def estimate_errors(self, noise: float) -> Floats:
+        errors = [_estimate_errors(self.slices, self.weights, noise)]
+        for probe in np.unstack(self.probes, axis=2):
+            magnitude = np.vdot(np.abs(self.weights), np.abs(probe))
+            errors.append(_estimate_errors(probe[..., None], self.weights, _PROBE_PRECISION * magnitude))
+        return np.max([*errors, self.is_coarse * np.maximum(self.weights, 0).sum(axis=1)], axis=0)
 
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #0be14ebe
+@dataclass(frozen=True)
 class RuleBuilder:
-    """Creates the rule of each input for one output. `noise` is the rounding error of a prediction."""
+    """Creates the rule of each input for the `components` of one output."""
 
-    def __init__(
-        self, distribution: InputDistribution, components: Sequence[Component], sample: TransformedRows, noise: float
-    ) -> None:
-        self._distribution = distribution
-        self._rows = {component: np.asarray(sample.get_matrix(component.column_map)) for component in components}
-        self._variances = {component: rows.var(axis=0) for component, rows in self._rows.items()}
-        self._noise = noise
+    distribution: InputDistribution
+    components: Sequence[Component]
+    noise: float  # the rounding error of a prediction
+    tolerance: float  # of each rule, relative to the variance
 
     def _compute_slices(self, input_index: int, columns: KernelColumns) -> Floats:
-        items = self._rows.items()
-        return np.asarray(sum(part.compute_slices(input_index, columns[part.column_map], rows) for part, rows in items))
+        return np.asarray(sum(part.compute_slices(input_index, columns, part.sample) for part in self.components))
 
-    def _compute_probes(self, input_index: int, columns: KernelColumns) -> Floats:
-        """Return (values, probes). The slices of an additive component without preprocessing miss nothing."""
-        probes = [
-            component.compute_probe(input_index, columns[component.column_map], variances)
-            for component, variances in self._variances.items()
-            if input_index in component.inputs and (component.column_map.steps or not component.is_additive)
-        ]
-        return np.reshape(probes, (len(probes), len(next(iter(columns.values()))))).T
-
-    def _evaluate_panels(
-        self, input_index: int, marginal: ContinuousMarginal, starts: Floats, widths: Floats
-    ) -> _Panels:
+    def _evaluate_panels(self, index: int, marginal: ContinuousMarginal, starts: Floats, widths: Floats) -> _Panels:
         nodes, signed_weights = _get_panel_rules()
         shape = (len(starts), len(nodes))
         values, density = marginal.map_positions((starts[:, None] + widths[:, None] * nodes).ravel())
-        columns = self._distribution.transform_values(input_index, values)
+        columns = self.distribution.transform_values(index, values)
         joined = np.hstack(list(columns.values()))
         is_new = np.append(True, np.diff(joined, axis=0).any(axis=1))  # a discretizer repeats most values
-        indices = (is_new.cumsum() - 1).reshape(shape)
-        is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
-        for component in self._rows:
-            if component.terms.distances:
-                is_coarse |= _measure_steps(component, input_index, columns[component.column_map]) > _MAX_STEP_EXPONENT
+        inverse = (is_new.cumsum() - 1).reshape(shape)
         distinct = {column_map: matrix[is_new] for column_map, matrix in columns.items()}
-        slices = self._compute_slices(input_index, distinct)[indices]
-        probes = self._compute_probes(input_index, distinct)
+        is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
+        probes = np.zeros((is_new.sum(), 0))
+        for part in self.components:
+            if part.terms.distances:
+                is_coarse |= _measure_steps(part, index, columns[part.column_map]) > _MAX_STEP_EXPONENT
+            # The slices of an additive component without preprocessing miss nothing.
+            if index in part.inputs and (part.column_map.steps or not part.is_additive):
+                probes = np.column_stack([probes, part.compute_probe(index, distinct)])
         weights = widths[:, None] * density.reshape(shape) * signed_weights
-        return _Panels(
-            starts, widths, weights, joined.reshape(*shape, joined.shape[1]), slices, probes[indices], is_coarse
-        )
+        slices = self._compute_slices(index, distinct)
+        return _Panels(starts, widths, weights, joined[is_new][inverse], slices[inverse], probes[inverse], is_coarse)
 
-    def _estimate_panel_errors(self, panels: _Panels) -> Floats:
-        errors = [_estimate_errors(panels.slices, panels.weights, self._noise)]
-        for probe in np.unstack(panels.probes, axis=2):
-            magnitude = np.vdot(np.abs(panels.weights), np.abs(probe))
-            errors.append(_estimate_errors(probe[..., None], panels.weights, _PROBE_PRECISION * magnitude))
-        return np.max([*errors, panels.is_coarse * np.maximum(panels.weights, 0).sum(axis=1)], axis=0)
-
-    def _refine_panels(self, input_index: int, marginal: ContinuousMarginal, tolerance: float) -> tuple[_Panels, float]:
+    def _refine_panels(self, index: int, marginal: ContinuousMarginal) -> tuple[_Panels, float]:
         """Halve panels until their errors add up to `tolerance` or a limit is reached. Return them and that sum."""
         count = 4 if marginal.get_upper_quantiles else 1
-        panels = self._evaluate_panels(input_index, marginal, np.arange(count) / count, np.full(count, 1 / count))
+        panels = self._evaluate_panels(index, marginal, np.arange(count) / count, np.full(count, 1 / count))
         while True:
-            errors = self._estimate_panel_errors(panels)
-            is_split = (errors > tolerance / len(errors)) & (panels.widths > _MIN_PANEL_WIDTH)
-            if errors.sum() <= tolerance or not 0 < is_split.sum() <= MAX_PANELS - len(errors):
+            errors = panels.estimate_errors(self.noise)
+            is_split = (errors > self.tolerance / len(errors)) & (panels.widths > _MIN_PANEL_WIDTH)
+            if errors.sum() <= self.tolerance or not 0 < is_split.sum() <= MAX_PANELS - len(errors):
                 return panels, float(errors.sum())
             starts = panels.starts[is_split]
             widths = panels.widths[is_split] / 2
-            halves = self._evaluate_panels(
-                input_index, marginal, np.append(starts, starts + widths), np.tile(widths, 2)
-            )
+            halves = self._evaluate_panels(index, marginal, np.append(starts, starts + widths), np.tile(widths, 2))
             fields = zip(panels, halves, strict=True)
             panels = _Panels._make(np.concatenate([old[~is_split], new]) for old, new in fields)
 
-    def create_rule(self, input_index: int, tolerance: float) -> Rule:
-        """Return a rule whose error, relative to the variance, is about `tolerance` at most if the limits allow."""
-        marginal = self._distribution.marginals[input_index]
-        if isinstance(marginal, ContinuousMarginal):
-            return self._create_continuous_rule(input_index, marginal, tolerance)
-        rule = self._distribution.create_discrete_rule(input_index)
-        if marginal is None or marginal.tail_levels.max() < 2:
-            return rule
-        slices = self._compute_slices(input_index, rule.columns)
-        return rule._replace(error=_estimate_tail_error(slices, rule.weights, marginal.tail_levels, self._noise))
-
-    def _create_continuous_rule(self, input_index: int, marginal: ContinuousMarginal, tolerance: float) -> Rule:
-        if any(part.rates[:, Statistic.MISMATCH, part.get_columns(input_index)].any() for part in self._rows):
+    def _create_continuous_rule(self, index: int, marginal: ContinuousMarginal) -> Rule:
+        if any(part.rates[:, Statistic.MISMATCH, part.get_columns(index)].any() for part in self.components):
             raise ValueError(
                 f"{marginal.name} is continuous, but the kernel treats that feature as categorical. Pass a discrete "
                 "distribution such as scipy.stats.randint, or take the feature from X."
             )
-        panels, error = self._refine_panels(input_index, marginal, tolerance)
-        if len(panels.starts) > 1:  # at a kink the two rules can agree by chance
-            error += tolerance
+        panels, error = self._refine_panels(index, marginal)
+        error += self.tolerance * (len(panels.starts) > 1)  # at a kink the two rules can agree by chance
         if marginal.get_upper_quantiles:
             levels = marginal.get_tail_levels(panels.starts[:, None] + panels.widths[:, None] * _get_panel_rules()[0])
-            error += _estimate_tail_error(panels.slices, panels.weights, levels, self._noise)
+            error += _estimate_tail_error(panels.slices, panels.weights, levels, self.noise)
         is_gauss = panels.weights > 0
-        column_inputs = self._distribution.game.column_players
-        ends = np.cumsum([np.sum(inputs == input_index) for inputs in column_inputs.values()])
+        column_inputs = self.distribution.column_inputs
+        ends = np.cumsum([np.sum(inputs == index) for inputs in column_inputs.values()])
         columns = dict(zip(column_inputs, np.hsplit(panels.columns[is_gauss], ends[:-1]), strict=True))
         rule = Rule(columns, panels.weights[is_gauss] / panels.weights[is_gauss].sum(), error)
         return rule.merge_duplicates() if len(panels.starts) > 1 else rule
+
+    def create_rule(self, index: int) -> Rule:
+        """Return the rule of the input `index`, with an error of about `tolerance` at most if the limits allow."""
+        marginal = self.distribution.marginals[index]
+        if isinstance(marginal, ContinuousMarginal):
+            return self._create_continuous_rule(index, marginal)
+        rule = self.distribution.create_discrete_rule(index)
+        if marginal is None or marginal.tail_levels.max() < 2:
+            return rule
+        slices = self._compute_slices(index, rule.columns)
+        return rule._replace(error=_estimate_tail_error(slices, rule.weights, marginal.tail_levels, self.noise))

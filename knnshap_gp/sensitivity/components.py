@@ -5,7 +5,8 @@
 # %% auto #0
 __all__ = ['MAX_DEGREE', 'shift_polynomial', 'Component', 'create_components']
 
-# %% ../../nbs/sensitivity/03_components.ipynb #69fe437e
+# %% ../../nbs/sensitivity/03_components.ipynb #ee5abdb8
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,22 +14,22 @@ import numpy as np
 from numpy.polynomial import polynomial as poly
 from scipy.special import factorial
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints, Matrix
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
 from ..core.jit import jit
 from ..core.simd import LANE_COUNT, to_tiles
 from ..core.tables import to_dense
-from ..explanation.games.model_games import ExplanationGame
 from ..kernels.column_map import ColumnMap
-from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
-from ..kernels.statistics import Statistic
+from ..kernels.statistics import ColumnSum, Statistic
 from ..kernels.terms import TermGroup
 from ..products.factors import fill_factors
-from ..products.sums import expand_with_tolerance
+from ..products.sums import expand_means
+from .marginals import InputDistribution, KernelColumns, Rule
 
 MAX_DEGREE = 30  # the factorials that extract higher powers overflow
+_CACHED_FACTOR_COUNT = BLOCK_BYTES // 64  # an eighth of a block stays in cache
 
 
 @jit
@@ -46,7 +47,7 @@ def shift_polynomial(polynomial: Floats, centers: Floats) -> Floats:
     degrees = range(len(polynomial))
     return np.array([poly.polyval(centers, poly.polyder(polynomial, k)) / factorial(k) for k in degrees])
 
-
+# %% ../../nbs/sensitivity/03_components.ipynb #0bc84bd8
 @dataclass(frozen=True, eq=False)
 class Component:
     """The function `terms(column_map(x), points) @ weights`. `column_inputs` holds the input of each column."""
@@ -56,6 +57,7 @@ class Component:
     terms: TermGroup
     column_map: ColumnMap
     column_inputs: Ints
+    sample: Floats  # rows of the distribution, after `column_map`
 
     @cached_property
     def rates(self) -> Floats:
@@ -77,34 +79,41 @@ class Component:
     def get_columns(self, input_index: int) -> Ints:
         return np.flatnonzero(self.column_inputs == input_index)
 
-    def compute_factors(self, columns: Ints, values: Floats, terms: slice, points: slice = slice(0, None)) -> Floats:
-        """Return the exponential factor of `columns` as (terms, values, points). `points` starts at a whole tile."""
-        point_count = len(self.weights[points])
-        tiles = self._tiles[points.start // LANE_COUNT :][: -(-point_count // LANE_COUNT)].take(columns, axis=1)
+    def select_points(self, points: slice | Bools) -> Component:
+        return replace(self, points=self.points[points], weights=self.weights[points])
+
+    def split_terms(self) -> Iterator[Component]:
+        """Yield one component for each term, with the term's coefficient in its weights."""
+        for coefficient, rates in zip(self.terms.coefficients, self.terms.rates, strict=True):
+            terms = replace(self.terms, coefficients=np.ones(1), rates=rates[None])
+            yield replace(self, terms=terms, weights=coefficient * self.weights)
+
+    def compute_factors(self, columns: Ints, values: Floats, terms: slice = slice(None)) -> Floats:
+        """Return the exponential factor of `columns` as (terms, values, points)."""
+        tiles = self._tiles.take(columns, axis=1)
         rates = self.rates[terms].take(columns, axis=2)
         factors = np.empty((len(rates), len(values), len(tiles), 1, LANE_COUNT))
         is_rbf = all(distance.statistic is Statistic.SQUARED for distance in self.terms.distances)
         _fill_factor_table(np.array(values, order="C"), tiles, rates, is_rbf, factors)
-        return factors.reshape(len(rates), len(values), -1)[..., :point_count]
+        return factors.reshape(len(rates), len(values), -1)[..., : len(self.points)]
 
-    def compute_dots(self, columns: Ints, values: Floats, points: slice = slice(None)) -> Floats:
+    def compute_dots(self, columns: Ints, values: Floats) -> Floats:
         """Return the share of `columns` in the dot product, as (values, points)."""
-        dots: Floats = (values * self.rates[0, Statistic.DOT, columns]) @ self.points[points, columns].T
-        return dots
+        return np.asarray((values * self.rates[0, Statistic.DOT, columns]) @ self.points[:, columns].T)
 
-    def compute_slices(self, input_index: int, values: Floats, rows: Floats) -> Floats:
-        """Evaluate `rows` with each of `values` in the columns of one input, as (values, rows)."""
+    def compute_slices(self, input_index: int, kernel_columns: KernelColumns, rows: Floats) -> Floats:
+        """Evaluate `rows` with each value of one input, as (values, rows)."""
+        values = kernel_columns[self.column_map]
         columns = self.get_columns(input_index)
         other_columns = np.flatnonzero(self.column_inputs != input_index)
-        other_values = rows[:, other_columns]
         polynomial = self.terms.polynomial
         if self.terms.degree:
-            polynomial = shift_polynomial(polynomial, self.compute_dots(other_columns, other_values))
+            polynomial = shift_polynomial(polynomial, self.compute_dots(other_columns, rows[:, other_columns]))
         slices = np.zeros((len(values), len(rows)))
-        capacity = BLOCK_BYTES / (64 * len(self.points))  # an eighth of a block stays in cache
+        capacity = _CACHED_FACTOR_COUNT / len(self.points)
         for terms in split_range(len(self.terms), capacity / max(len(values), len(rows))):
             weights = np.outer(self.terms.coefficients[terms], self.weights)[:, None]
-            others = self.compute_factors(other_columns, other_values, terms) * weights
+            others = self.compute_factors(other_columns, rows[:, other_columns], terms) * weights
             for nodes in split_range(len(values), capacity):
                 factors = self.compute_factors(columns, values[nodes], terms)
                 for degree, coefficients in enumerate(polynomial):
@@ -113,47 +122,55 @@ class Component:
                     slices[nodes] += (factors @ (others * coefficients).mT).sum(axis=0)
         return slices
 
-    def compute_probe(self, input_index: int, values: Floats, variances: Floats) -> Floats:
-        """Return a random combination of all points' factors at `values`. `variances` are those of the columns.
+    def compute_main_effect(self, input_index: int, rule: Rule) -> Floats:
+        """Return an additive component's function of one input on the nodes of `rule`, up to a constant."""
+        if not self.terms.is_affine:
+            return self.compute_slices(input_index, rule.columns, self.sample[:1])[:, 0]
+        values = rule.columns[self.column_map]
+        return self.compute_dots(self.get_columns(input_index), values - rule.weights @ values)[:, 0]
+
+    def compute_probe(self, input_index: int, kernel_columns: KernelColumns) -> Floats:
+        """Return a random combination of all points' factors for one input.
 
         Each term is scaled by its approximate mean over the other inputs, which is small for a narrow term.
         """
+        values = kernel_columns[self.column_map]
         columns = self.get_columns(input_index)
         rng = np.random.default_rng(0)
-        probe: Floats = (values @ rng.uniform(1, 2, len(columns))) ** self.terms.degree
-        if not self.terms.distances:
-            return probe
-        exponents = np.log1p(4 * self.rates.sum(axis=1) * variances) @ (self.column_inputs != input_index) / 2
+        powers = (values @ rng.uniform(1, 2, len(columns))) ** self.terms.degree
+        is_other = self.column_inputs != input_index
+        exponents = np.log1p(4 * self.rates.sum(axis=1) * self.sample.var(axis=0)) @ is_other / 2
         scales = self.terms.coefficients * np.exp(exponents.min() - exponents)
         weights = self.weights / np.abs(self.weights).max() * rng.standard_normal(len(self.weights))
         sums = np.zeros(len(values))
-        capacity = BLOCK_BYTES / (64 * len(self.points))
+        capacity = _CACHED_FACTOR_COUNT / len(self.points)
         for terms in split_range(len(self.terms), capacity / len(values)):
             for nodes in split_range(len(values), capacity):
                 sums[nodes] += scales[terms] @ (self.compute_factors(columns, values[nodes], terms) @ weights)
-        return probe * sums
+        return np.asarray(powers * sums)
 
+# %% ../../nbs/sensitivity/03_components.ipynb #ab7f8791
+def create_components(distribution: InputDistribution) -> list[list[Component]] | Unsupported:
+    """Return the components of each output. The slopes of a linear part are the one point of a dot product."""
+    form = expand_means(distribution.form, distribution.column_inputs)
+    if isinstance(form, Unsupported):
+        return form
+    if (degree := max((part.terms.degree for part in form.sums), default=0)) > MAX_DEGREE:
+        return Unsupported(f"its polynomial has degree {degree}, above the limit of {MAX_DEGREE}")
+    components: list[list[Component]] = [[] for _ in form.intercept]
 
-def create_components(game: ExplanationGame) -> list[list[Component]] | Unsupported:
-    """Return the components of each output, without constants."""
-    assert isinstance(game.form, KernelForm)
-    if game.form.link:
-        return Unsupported("its output is a nonlinear function of its kernel expansions")
-    components: list[list[Component]] = [[] for _ in game.baseline]
-    for part in game.form.expansions:
-        groups = expand_with_tolerance(part)
-        if isinstance(groups, Unsupported):
-            return groups
-        if (degree := max((group.degree for group in groups), default=0)) > MAX_DEGREE:
-            return Unsupported(f"its polynomial has degree {degree}, above the limit of {MAX_DEGREE}")
-        points = to_dense(part.points, "the model's points")
-        for weights, output_components in zip(part.weights.T, components, strict=True):
-            is_used = weights != 0
-            for group in groups if is_used.any() else []:
-                column_inputs = game.column_players[part.column_map]
-                component = Component(points[is_used], weights[is_used], group, part.column_map, column_inputs)
-                if group.is_affine:  # its points add up to one vector of slopes
-                    component = replace(component, points=(weights @ points)[None], weights=np.ones(1))
-                if (group.distances or group.degree) and len(component.inputs):
-                    output_components.append(component)
+    def add_component(output: int, points: Matrix, weights: Floats, terms: TermGroup, column_map: ColumnMap) -> None:
+        sample = np.asarray(distribution.sample.get_matrix(column_map))
+        points = to_dense(points, "the model's points")
+        component = Component(points, weights, terms, column_map, distribution.column_inputs[column_map], sample)
+        if len(component.inputs):
+            components[output].append(component.select_points(weights != 0))
+
+    for part in form.sums:
+        for output, weights in zip(part.outputs, part.weights.T, strict=True):
+            add_component(output, part.points, weights, part.terms, part.column_map)
+    for column_map, slopes in form.slopes.items():
+        dot = TermGroup(np.ones(1), dot=ColumnSum(Statistic.DOT, np.ones(len(slopes))), polynomial=np.arange(2.0))
+        for output, point in enumerate(slopes.T):
+            add_component(output, point[None], np.ones(1), dot, column_map)
     return components

@@ -16,12 +16,12 @@ import numpy as np
 from ..core.arrays import Floats, Ints, NativeTable
 from ..core.tables import Table, get_pandas_index, to_array, to_dense
 from ..explanation.self_check import verify_outputs
-from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Polynomial
 from .marginals import ContinuousMarginal, DiscreteMarginal, InputDistribution
 
 _QUANTILES = np.linspace(1e-4, 1 - 1e-4, 33)
 _CHECKED_ROW_COUNT = 1024
+_SAMPLED_ROW_COUNT = 16
 
 
 class _Range(NamedTuple):
@@ -51,16 +51,15 @@ class _Range(NamedTuple):
 
 def _generate_ranges(distribution: InputDistribution, values_by_input: Mapping[int, Floats]) -> Iterator[_Range]:
     """Yield the range of each kernel column of these inputs in which the model's points vary."""
-    form = distribution.game.form
-    assert isinstance(form, KernelForm)
-    parts = [part for part in form.expansions if not (isinstance(part.kernel, Polynomial) and part.kernel.degree == 1)]
+    expansions = distribution.form.expansions
+    parts = [part for part in expansions if not (isinstance(part.kernel, Polynomial) and part.kernel.degree == 1)]
     if not parts or not values_by_input:
         return
-    rows = distribution.transform_inputs(values_by_input)
+    rows = distribution.kernel_inputs.transform_rows(distribution.create_table(values_by_input, len(_QUANTILES)))
     for column_map in dict.fromkeys(part.column_map for part in parts):
         points = np.vstack([to_dense(part.points, "points") for part in parts if part.column_map == column_map])
         matrix = to_dense(rows.get_matrix(column_map), "bounds")
-        inputs = distribution.game.column_players[column_map].tolist()
+        inputs = distribution.column_inputs[column_map].tolist()
         for index, transformed, low, high in zip(inputs, matrix.T, points.min(axis=0), points.max(axis=0), strict=True):
             if index in values_by_input and low < high:
                 yield _Range(index, values_by_input[index], transformed, low, high)
@@ -113,23 +112,29 @@ def _gather_cells(table: Table, row_indices: Ints) -> Table:
     return Table(data, "values from X or bounds", table.columns)
 
 
-def verify_form(distribution: InputDistribution) -> None:
-    """Raise a ValueError unless the kernel form is the model's own output wherever the inputs reach."""
-    game = distribution.game
-    table = game.background.table
+def _create_covering_table(distribution: InputDistribution) -> Table:
+    """Return rows that cover each input, with the inputs shuffled independently, as the indices assume."""
     sizes = [len(marginal.values) for marginal in distribution.marginals if isinstance(marginal, DiscreteMarginal)]
-    row_count = max(_CHECKED_ROW_COUNT, len(table), *sizes)
-    rng = np.random.default_rng(0)
-    orders = np.column_stack([rng.permutation(row_count) for _ in distribution.marginals])
+    row_count = max(_CHECKED_ROW_COUNT, len(distribution.rows), *sizes)
     values_by_input = {}
     for index, marginal in enumerate(distribution.marginals):
         if isinstance(marginal, ContinuousMarginal):
-            values_by_input[index] = marginal.map_positions(np.linspace(1e-14, 1 - 1e-14, row_count))[0][
-                orders[:, index]
-            ]
+            values_by_input[index], _ = marginal.map_positions(np.linspace(1e-14, 1 - 1e-14, row_count))
         elif marginal:
-            values_by_input[index] = marginal.values[orders[:, index] % len(marginal.values)]
-    shuffled = _gather_cells(table, orders[:, game.players.of_column] % len(table))
-    rows = distribution.transform_inputs(values_by_input, shuffled)
-    assert isinstance(game.form, KernelForm)
-    verify_outputs(game.model, rows, game.form.evaluate(rows))
+            values_by_input[index] = np.resize(marginal.values, row_count)
+    orders = np.random.default_rng(0).random((row_count, len(distribution.marginals))).argsort(axis=0)
+    return _gather_cells(distribution.create_table(values_by_input, row_count), orders[:, distribution.of_column])
+
+
+def verify_form(distribution: InputDistribution) -> None:
+    """Raise a ValueError unless the kernel form is the model's own output wherever the inputs reach."""
+    model = distribution.kernel_inputs.model
+    if model.requires_full_check:
+        rows = distribution.kernel_inputs.transform_rows(_create_covering_table(distribution))
+        verify_outputs(model, rows, distribution.form.evaluate(rows))
+    row_count = len(distribution.rows)
+    rows = distribution.rows.take_rows(np.arange(0, max(1, row_count - 1), -(-row_count // _SAMPLED_ROW_COUNT)))
+    outputs = distribution.form.evaluate(rows)
+    if not np.isfinite(outputs).all():
+        raise ValueError("The model's output is NaN or infinite on values from X or bounds.")
+    verify_outputs(model, rows, outputs)  # a different batch exposes steps that depend on the batch

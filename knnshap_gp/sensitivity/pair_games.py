@@ -5,82 +5,86 @@
 # %% auto #0
 __all__ = ['ProductTiles', 'VarianceSums', 'PairLoop']
 
-# %% ../../nbs/sensitivity/05_pair_games.ipynb #0f7421e8
+# %% ../../nbs/sensitivity/05_pair_games.ipynb #9a24bc6a
 import math
+import operator
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from ..core.arrays import Floats, Ints
 from ..core.blocks import create_grid, split_range
 from ..core.costs import BLOCK_SECONDS, COLUMN_SECONDS, EXTENDED_COST_FACTOR, NODE_SECONDS, SET_SECONDS
-from ..core.jit import jit, jit_inlined
+from ..core.jit import CodegenObject, jit, jit_inlined
 from ..core.parallel import run_blocks
-from knnshap_gp.core.simd import (
-    LANE_COUNT,
-    Vector,
-    allocate_vectors,
-    broadcast,
-    load,
-    multiply_add,
-    store,
-)
+from ..core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, multiply_add, store
 
-type Number = tuple[Vector, Vector]  # the high and the low part
+
+class _Number(NamedTuple):
+    """A vector of double-double numbers. `is_extended` is a constant of the compiled loop."""
+
+    high: Vector
+    low: Vector
+    is_extended: bool
+
+    def __add__(self, other: _Number) -> _Number:  # type: ignore[override]
+        high = self.high + other.high
+        part = high - self.high
+        error = (self.high - (high - part)) + (other.high - part)
+        return _Number(high, error + (self.low + other.low), self.is_extended)
+
+    def __mul__(self, other: _Number) -> _Number:  # type: ignore[override]
+        # Only without a low part may the product be fused into a later sum.
+        high = multiply_add(self.high, other.high, broadcast(0.0)) if self.is_extended else self.high * other.high
+        error = multiply_add(self.high, other.high, 0.0 - high)
+        return _Number(high, error + (self.high * other.low + self.low * other.high), self.is_extended)
+
+
+def _register_operator(function: CodegenObject, method: CodegenObject) -> None:
+    register = overload(function, jit_options={"forceinline": True, "fastmath": {"contract"}}, strict=False)
+    register(lambda self, other: method if getattr(self, "instance_class", None) is _Number else None)
+
+
+_register_operator(operator.add, _Number.__add__)
+_register_operator(operator.mul, _Number.__mul__)
 
 
 @jit_inlined
-def _widen_vector(value: Vector) -> Number:
-    return value, broadcast(0.0)
+def _to_number(value: Vector, extended: bool | None) -> _Number:
+    return _Number(value, broadcast(0.0), extended is not None)
 
 
 @jit_inlined
-def _add_numbers(a: Number, b: Number, extended: bool | None) -> Number:
-    high = a[0] + b[0]
+def _load_number(numbers: Floats, index: int, extended: bool | None) -> _Number:
     if extended is None:
-        return _widen_vector(high)
-    part = high - a[0]
-    return high, (a[0] - (high - part)) + (b[0] - part) + (a[1] + b[1])
+        return _to_number(load(numbers, index), None)
+    return _Number(load(numbers, 2 * index), load(numbers, 2 * index + 1), True)
 
 
 @jit_inlined
-def _multiply_numbers(a: Number, b: Number, extended: bool | None) -> Number:
-    if extended is None:
-        return _widen_vector(a[0] * b[0])
-    high = multiply_add(a[0], b[0], broadcast(0.0))  # a plain product could be fused into a later sum
-    return high, multiply_add(a[0], b[0], 0.0 - high) + (a[0] * b[1] + a[1] * b[0])
-
-
-@jit_inlined
-def _load_number(numbers: Floats, index: int, extended: bool | None) -> Number:
-    if extended is None:
-        return _widen_vector(load(numbers, index))
-    return load(numbers, 2 * index), load(numbers, 2 * index + 1)
-
-
-@jit_inlined
-def _store_number(numbers: Floats, index: int, value: Number, extended: bool | None) -> None:
-    if extended is None:
-        store(numbers, index, value[0])
+def _store_number(numbers: Floats, index: int, value: _Number) -> None:
+    if value.is_extended:
+        store(numbers, 2 * index, value.high)
+        store(numbers, 2 * index + 1, value.low)
     else:
-        store(numbers, 2 * index, value[0])
-        store(numbers, 2 * index + 1, value[1])
+        store(numbers, index, value.high)
 
-
-@jit_inlined
-def _increment_number(numbers: Floats, index: int, addend: Number, extended: bool | None) -> None:
-    _store_number(numbers, index, _add_numbers(_load_number(numbers, index, extended), addend, extended), extended)
-
-# %% ../../nbs/sensitivity/05_pair_games.ipynb #7ff7a73b
+# %% ../../nbs/sensitivity/05_pair_games.ipynb #cab66868
 class ProductTiles(NamedTuple):
-    """A weighted sum of products, in tiles of 16. The inputs are sorted by player."""
+    """A weighted sum of products of unit norm, in tiles of 16. The inputs are sorted by player."""
 
     weights: Floats  # (tiles, lanes)
-    coefficients: Floats  # (lines, lanes): a factor's mean, and then its other coefficients
-    starts: Ints  # (tiles, inputs): the first line of each factor
+    coefficients: Floats  # (rows, lanes): a factor's mean, and then its other coefficients
+    starts: Ints  # (tiles, inputs): the first row of each factor
     lengths: Ints  # (tiles, inputs)
     input_starts: Ints  # player j owns the inputs input_starts[j]:input_starts[j + 1]
-    magnitudes: Floats  # (tiles,): the sum of the weighted products' standard deviations
+
+
+@jit_inlined
+def _multiply_rows(array: Floats, first: np.uint64, lane: int, second: np.uint64, extended: bool | None) -> _Number:
+    """Multiply one lane of the row `first` by each lane of the row `second`."""
+    return _to_number(broadcast(array[first, lane]), extended) * _to_number(load(array, second), extended)
 
 
 @jit_inlined
@@ -88,89 +92,71 @@ def _fill_game(
     products: ProductTiles, first: int, lane: int, second: int, absent: Floats, gap: Floats, extended: bool | None
 ) -> None:
     """Write the game of one product of the tile `first` with each product of the tile `second`."""
-    _, coefficients, starts, lengths, input_starts, _ = products
+    _, coefficients, starts, lengths, input_starts = products
     for player in range(len(input_starts) - 1):
         for index in range(np.uint64(input_starts[player]), np.uint64(input_starts[player + 1])):
             left = np.uint64(starts[first, index])
             right = np.uint64(starts[second, index])
-            left_mean = _widen_vector(broadcast(coefficients[left, lane]))
-            mean = _multiply_numbers(left_mean, _widen_vector(load(coefficients, right)), extended)
-            covariance = _widen_vector(broadcast(0.0))
+            mean = _multiply_rows(coefficients, left, lane, right, extended)
+            covariance = _to_number(broadcast(0.0), extended)
             for k in range(np.uint64(1), np.uint64(min(lengths[first, index], lengths[second, index]))):
-                coefficient = _widen_vector(broadcast(coefficients[left + k, lane]))
-                term = _multiply_numbers(coefficient, _widen_vector(load(coefficients, right + k)), extended)
-                covariance = _add_numbers(covariance, term, extended)
+                covariance = covariance + _multiply_rows(coefficients, left + k, lane, right + k, extended)
             if index > input_starts[player]:  # the factors of a player's inputs multiply
                 earlier_mean = _load_number(absent, player, extended)
-                present = _add_numbers(mean, covariance, extended)
-                earlier_gap = _multiply_numbers(_load_number(gap, player, extended), present, extended)
-                covariance = _add_numbers(earlier_gap, _multiply_numbers(earlier_mean, covariance, extended), extended)
-                mean = _multiply_numbers(earlier_mean, mean, extended)
-            _store_number(absent, player, mean, extended)
-            _store_number(gap, player, covariance, extended)
+                covariance = _load_number(gap, player, extended) * (mean + covariance) + earlier_mean * covariance
+                mean = earlier_mean * mean
+            _store_number(absent, player, mean)
+            _store_number(gap, player, covariance)
 
-
+# %% ../../nbs/sensitivity/05_pair_games.ipynb #7b15dea8
 @jit
 def _sum_pair_games(
     products: ProductTiles, tile_pairs: Ints, nodes: Floats, has_pairs: bool, extended: bool | None, totals: Floats
 ) -> None:
-    """Write `totals` for each node and player, and then each pair of players, as (2 * lines, lanes)."""
+    """Add to the double-double `totals` of each node and player, and then of each pair of players."""
     player_count = len(products.input_starts) - 1
-    scratch = allocate_vectors(4, 2 * player_count)
+    scratch = allocate_vectors(3, 2 * player_count)
     absent = scratch[0]
     gap = scratch[1]
-    factors = scratch[2]
-    suffixes = scratch[3]
+    suffixes = scratch[2]
     sums = allocate_vectors(1, len(totals))[0]
-    for position in range(len(tile_pairs)):
-        first = tile_pairs[position, 0]
-        second = tile_pairs[position, 1]
+    for first, second in tile_pairs:
         for lane in range(LANE_COUNT):
             _fill_game(products, first, lane, second, absent, gap, extended)
-            first_weight = _widen_vector(broadcast(products.weights[first, lane] * (1 + (first != second))))
-            weight = _multiply_numbers(first_weight, _widen_vector(load(products.weights, second)), extended)
+            weight = _multiply_rows(products.weights, first, lane, second, extended)
             for node in range(len(nodes) - 1, -1, -1):
-                t = _widen_vector(broadcast(nodes[node]))
-                product = weight
+                t = _to_number(broadcast(nodes[node]), extended)
+                product = weight + weight if first != second else weight
                 for j in range(player_count - 1, -1, -1):
-                    player_gap = _load_number(gap, j, extended)
-                    step = _multiply_numbers(t, player_gap, extended)
-                    factor = _add_numbers(_load_number(absent, j, extended), step, extended)
-                    _store_number(factors, j, factor, extended)
-                    _store_number(suffixes, j, _multiply_numbers(product, player_gap, extended), extended)
-                    product = _multiply_numbers(product, factor, extended)
-                product = _widen_vector(broadcast(1.0))
+                    _store_number(suffixes, j, product * _load_number(gap, j, extended))
+                    product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
+                product = _to_number(broadcast(1.0), extended)
                 for j in range(player_count):
-                    share = _multiply_numbers(product, _load_number(suffixes, j, extended), extended)
-                    _increment_number(sums, node * player_count + j, share, extended)
-                    product = _multiply_numbers(product, _load_number(factors, j, extended), extended)
-            line = len(nodes) * player_count
-            prefix = _widen_vector(broadcast(1.0))
-            for j in range(player_count * has_pairs):  # the suffixes are now those of the first node, t = 0
-                product = _multiply_numbers(prefix, _load_number(gap, j, extended), extended)
+                    row = node * player_count + j
+                    share = product * _load_number(suffixes, j, extended)
+                    _store_number(sums, row, _load_number(sums, row, extended) + share)
+                    product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
+            row = len(nodes) * player_count
+            prefix = _to_number(broadcast(1.0), extended)
+            for j in range(player_count * has_pairs):  # the suffixes are those of the first node, t = 0
+                product = prefix * _load_number(gap, j, extended)
                 for k in range(j + 1, player_count):
-                    share = _multiply_numbers(product, _load_number(suffixes, k, extended), extended)
-                    _increment_number(sums, line, share, extended)
-                    product = _multiply_numbers(product, _load_number(absent, k, extended), extended)
-                    line += 1
-                prefix = _multiply_numbers(prefix, _load_number(absent, j, extended), extended)
-        # Long sums are always extended, so that their length adds no error.
-        for line in range(len(totals) // 2):
-            _increment_number(totals, line, _load_number(sums, line, extended), True)
-            _store_number(sums, line, _widen_vector(broadcast(0.0)), extended)
+                    share = product * _load_number(suffixes, k, extended)
+                    _store_number(sums, row, _load_number(sums, row, extended) + share)
+                    product = product * _load_number(absent, k, extended)
+                    row += 1
+                prefix = prefix * _load_number(absent, j, extended)
+        _flush_sums(sums, totals, extended)
 
 
 @jit
-def _accumulate_totals(addends: Floats, totals: Floats) -> None:
-    for line in range(len(totals) // 2):
-        _increment_number(totals, line, _load_number(addends, line, True), True)
+def _flush_sums(sums: Floats, totals: Floats, extended: bool | None) -> None:
+    """Add `sums` to `totals` and reset them. The totals are double-double, so that their length adds no error."""
+    for row in range(len(totals) // 2):
+        _store_number(totals, row, _load_number(totals, row, True) + _load_number(sums, row, extended))
+        _store_number(sums, row, _to_number(broadcast(0.0), extended))
 
-# %% ../../nbs/sensitivity/05_pair_games.ipynb #ead8ff51
-class _Block(NamedTuple):
-    first: slice
-    second: slice
-
-
+# %% ../../nbs/sensitivity/05_pair_games.ipynb #28379c96
 def _find_threshold(magnitudes: Floats, budget: float) -> tuple[float, float]:
     """Return a threshold below which the products of two `magnitudes` add up to at most `budget`, and their sum."""
     ordered = np.sort(magnitudes) + 1e-150
@@ -189,6 +175,12 @@ class VarianceSums(NamedTuple):
     error: float
 
 
+def _measure_tiles(products: ProductTiles) -> Floats:
+    """Return the sum of the weighted products' standard deviations in each tile."""
+    means = products.coefficients[products.starts].prod(axis=1)
+    return np.asarray(np.vecdot(np.abs(products.weights), np.sqrt(np.abs(1 - means**2) + 1e-14)))
+
+# %% ../../nbs/sensitivity/05_pair_games.ipynb #5d5043ae
 class PairLoop:
     """The sum of all pairs' games at `nodes`, the first of which is 0, within twice `tolerance` if possible."""
 
@@ -200,12 +192,13 @@ class PairLoop:
         player_count = len(products.input_starts) - 1
         self._derivative_count = len(nodes) * player_count
         pair_count = has_pairs * math.comb(player_count, 2)
-        self._line_count = self._derivative_count + pair_count
+        self._shape = (2 * (self._derivative_count + pair_count), LANE_COUNT)
 
         precision = 2.0**-53 * (products.lengths.max() + 4 * input_count + LANE_COUNT)
-        total_magnitude = products.magnitudes.sum() ** 2
-        self._skip_threshold, skipped = _find_threshold(products.magnitudes, tolerance)
-        self._extend_threshold, magnitude = _find_threshold(products.magnitudes, tolerance / precision)
+        self._magnitudes = _measure_tiles(products)
+        total_magnitude = self._magnitudes.sum() ** 2
+        self._skip_threshold, skipped = _find_threshold(self._magnitudes, tolerance)
+        self._extend_threshold, magnitude = _find_threshold(self._magnitudes, tolerance / precision)
         self._error = skipped + precision * magnitude + precision**2 * total_magnitude
 
         pair_seconds = COLUMN_SECONDS * products.lengths.sum() / tile_count
@@ -214,29 +207,26 @@ class PairLoop:
         self._tile_seconds = LANE_COUNT**2 * pair_seconds * (EXTENDED_COST_FACTOR if is_extended else 1)
         self.seconds: float = self._tile_seconds * tile_count**2 / 2
 
-    def __call__(self, block: _Block) -> Floats:
-        totals = np.zeros((2 * self._line_count, LANE_COUNT))
-        first, second = np.ogrid[block.first, block.second]
-        magnitudes = self._products.magnitudes[first] * self._products.magnitudes[second]
-        is_needed = (first <= second) & (magnitudes > self._skip_threshold)
+    def __call__(self, block: tuple[slice, slice]) -> Floats:
+        totals = np.zeros(self._shape)
+        tile_pairs = np.mgrid[block].reshape(2, -1).T
+        magnitudes = self._magnitudes[tile_pairs].prod(axis=1)
+        is_needed = (tile_pairs[:, 0] <= tile_pairs[:, 1]) & (magnitudes > self._skip_threshold)
         is_extended = magnitudes > self._extend_threshold
         for extended, is_selected in [(None, is_needed & ~is_extended), (True, is_needed & is_extended)]:
-            tile_pairs = np.argwhere(is_selected) + np.array([block.first.start, block.second.start])
-            if len(tile_pairs):
-                _sum_pair_games(self._products, tile_pairs.copy(), self._nodes, self._has_pairs, extended, totals)
+            if len(selected := tile_pairs.compress(is_selected, axis=0)):
+                _sum_pair_games(self._products, selected, self._nodes, self._has_pairs, extended, totals)
         return totals
 
     def run(self, n_jobs: int | None, progress: bool | None) -> VarianceSums:
-        tiles = split_range(len(self._products.weights), (BLOCK_SECONDS / self._tile_seconds) ** 0.5)
-        totals = np.zeros((2 * self._line_count, LANE_COUNT))
-        run_blocks(
-            self,
-            create_grid(_Block, tiles, tiles),
-            lambda _, addends: _accumulate_totals(addends, totals),
-            seconds=self.seconds,
-            n_jobs=n_jobs,
-            progress=progress,
-        )
-        sums = np.array([math.fsum(parts) for parts in totals.reshape(self._line_count, -1).tolist()])
+        tiles = split_range(len(self._magnitudes), (BLOCK_SECONDS / self._tile_seconds) ** 0.5)
+        blocks = create_grid(lambda first, second: (first, second), tiles, tiles)
+        totals = np.zeros(self._shape)
+
+        def add_block(_: object, sums: Floats) -> None:
+            _flush_sums(sums, totals, True)
+
+        run_blocks(self, blocks, add_block, seconds=self.seconds, n_jobs=n_jobs, progress=progress)
+        sums = np.array([math.fsum(parts) for parts in totals.reshape(-1, 2 * LANE_COUNT).tolist()])
         derivatives, interactions = np.split(sums, [self._derivative_count])
         return VarianceSums(derivatives.reshape(len(self._nodes), -1), interactions, self._error)

@@ -5,11 +5,13 @@
 # %% auto #0
 __all__ = ['MAX_PAIR_FACTORS', 'MAX_COEFFICIENTS', 'Decomposition', 'decompose_components']
 
-# %% ../../nbs/sensitivity/06_product_basis.ipynb #fa786f83
-import math
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #ed6185c6
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, reduce
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import chebyshev
@@ -20,9 +22,8 @@ from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
 from ..core.simd import LANE_COUNT, to_tiles
-from ..kernels.mixtures import Mixture, shorten_mixture
-from ..kernels.statistics import compute_statistic
-from ..products.sums import is_shortenable
+from ..kernels.statistics import ColumnSum
+from ..products.sums import is_shortenable, shorten_terms
 from .components import Component, shift_polynomial
 from .marginals import Rule
 from .pair_games import ProductTiles
@@ -30,338 +31,228 @@ from .pair_games import ProductTiles
 MAX_PAIR_FACTORS = 10**11  # pairs of products times inputs
 MAX_COEFFICIENTS = 250_000_000
 _INITIAL_RANK = 16
-_NODE_SCALE = 2**16
 
 
-def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
-    """Return the component with a mixture that changes it by at most `tolerance` on the nodes."""
-    terms = component.terms
-    [distance] = terms.distances
-    lower_bounds, upper_bounds = np.zeros((2, len(component.points)))
-    for input_index in component.inputs:
-        columns = component.get_columns(input_index)
-        values = rules[input_index].columns[component.column_map]
-        for points in split_range(len(component.points), BLOCK_BYTES / values.nbytes):
-            statistics = compute_statistic(distance.statistic, values, component.points[points, None, columns])
-            distances = statistics @ distance.weights[columns]
-            lower_bounds[points] += distances.min(axis=1)
-            upper_bounds[points] += distances.max(axis=1)
-    high = max(upper_bounds.max(), 1e-100)
-    # A Tanimoto mixture is multiplied by a dot product, which is at most the distance.
-    tolerance /= np.abs(component.weights).sum() * np.abs(terms.polynomial).sum() * high**terms.degree
-    mixture = shorten_mixture(Mixture(terms.coefficients, terms.rates[:, 0]), lower_bounds.min(), high, tolerance)
-    order = np.argsort(mixture.rates)
-    return replace(
-        component, terms=replace(terms, coefficients=mixture.weights[order], rates=mixture.rates[order, None])
-    )
+def _compute_unit_factors(term: Component, scales: Floats, input_index: int, rule: Rule) -> tuple[Floats, Floats]:
+    """Return the factors of unit norm as (nodes, points), and their norms. `scales` holds each point's s."""
+    columns = term.get_columns(input_index)
+    values = rule.columns[term.column_map]
+    [factors] = term.compute_factors(columns, values) * np.sqrt(rule.weights)[:, None]
+    if term.terms.degree:
+        dots = term.compute_dots(columns, values - rule.weights @ values)
+        factors *= poly.polyval(dots * scales, 1 / factorial(np.arange(term.terms.degree + 1)))
+    norms = np.sqrt(np.einsum("ij,ij->j", factors, factors))
+    return factors / np.maximum(norms, 1e-150), norms
 
 
-@cache
-def _create_power_nodes(degree: int, node_count: int) -> tuple[Ints, float]:
-    """Return the interpolation nodes s in units of 1 / `_NODE_SCALE`, and the error of the powers at D = 1."""
-    radius = degree * np.clip((degree - 2) / 6, 0.25, 1.25)
-    nodes = np.rint(_NODE_SCALE * radius * chebyshev.chebpts1(node_count)).astype(np.intp)
-    # The leading terms of the interpolation error; a direct evaluation would be lost in rounding.
-    residual = np.abs(poly.polyfromroots(nodes / _NODE_SCALE)[: degree + 1]) * factorial(np.arange(degree + 1))
-    return nodes, float(2 * residual.max() / factorial(node_count))
+class _Products(NamedTuple):
+    """The products of a component with one term, whose weights include the norms of the factors."""
 
-
-@cache
-def _create_power_rule(degree: int, node_count: int) -> tuple[Floats, Floats]:
-    """Return nodes s and weights with `exp(s * D) @ weights[:, k] = D**k` for k up to `degree`."""
-    nodes = _create_power_nodes(degree, node_count)[0]
-    weights = []
-    for node in nodes.tolist():  # Lagrange polynomials in exact integers, since the weights cancel
-        others = nodes[nodes != node].astype(object)
-        numerators = reduce(np.convolve, [np.array([-other, _NODE_SCALE], dtype=object) for other in others])
-        denominator = math.prod(node - others)
-        weights.append([math.factorial(k) * numerators[k] / denominator for k in range(degree + 1)])
-    return nodes / _NODE_SCALE, np.array(weights)
-
-
-@dataclass(frozen=True, eq=False)
-class _Chunk:
-    """The products of one term and consecutive points, each with its `s` if the term has a polynomial."""
-
-    component: Component
-    term: int
-    points: slice
-    weights: Floats
-    series_scales: Floats | None = None
+    term: Component
+    scales: Floats
+    means: Floats  # (inputs, points)
 
     def compute_factors(self, input_index: int, rule: Rule) -> Floats:
-        """Return the factors as (nodes, points)."""
-        columns = self.component.get_columns(input_index)
-        values = rule.columns[self.component.column_map]
-        factors: Floats = self.component.compute_factors(columns, values, slice(self.term, self.term + 1), self.points)[
-            0
-        ]
-        if self.series_scales is not None:
-            dots = self.component.compute_dots(columns, values, self.points)
-            series = 1 / factorial(np.arange(self.component.terms.degree + 1))
-            factors *= poly.polyval((dots - rule.weights @ dots) * self.series_scales, series)
-        return factors
-
-    def compute_moments(self, rules: Sequence[Rule]) -> tuple[Floats, Floats]:
-        """Return the means and the root mean squares of the factors, as (inputs, points)."""
-        means, squares = np.ones((2, len(rules), len(self.weights)))
-        for input_index in self.component.inputs:
-            rule = rules[input_index]
-            factors = self.compute_factors(input_index, rule)
-            means[input_index] = rule.weights @ factors
-            squares[input_index] = rule.weights @ np.square(factors)
-        return means, np.sqrt(squares)
+        return _compute_unit_factors(self.term, self.scales, input_index, rule)[0]
 
 
-def _measure_dots(component: Component, rules: Sequence[Rule], points: slice) -> tuple[Floats, Floats]:
-    """Return the mean of each point's dot product, and a spread that bounds the high moments of the rest."""
-    degree = component.terms.degree
-    centers, variances, squared_norms = np.zeros((3, len(component.weights[points])))
-    for input_index in component.inputs:
-        rule = rules[input_index]
-        dots = component.compute_dots(component.get_columns(input_index), rule.columns[component.column_map], points)
+def _create_products(term: Component, weights: Floats, scales: Floats, rules: Sequence[Rule]) -> _Products:
+    means = np.empty((len(rules), len(weights)))
+    for input_index, rule in enumerate(rules):
+        factors, norms = _compute_unit_factors(term, scales, input_index, rule)
+        means[input_index] = np.sqrt(rule.weights) @ factors
+        weights = weights * norms
+    return _Products(replace(term, weights=weights), scales, means)
+
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #af73f161
+@cache
+def _create_power_rule(degree: int, bit_count: int) -> tuple[Floats, Floats]:
+    """Return nodes s and weights with `exp(s * D) @ weights[:, k] = D**k`, to `bit_count` bits for |D| <= 1."""
+    radius = degree * np.clip((degree - 2) / 6, 0.25, 1.25)
+    factorials = factorial(np.arange(degree + 1))
+    for node_count in count(degree + 1):
+        nodes = np.round(2**16 * radius * chebyshev.chebpts1(node_count)) / 2**16  # short fractions
+        # The leading terms of the interpolation error; a direct evaluation would be lost in rounding.
+        residual = np.abs(poly.polyfromroots(nodes)[: degree + 1] * factorials).max()
+        if 2 * residual / factorial(node_count) <= 2.0**-bit_count:
+            break
+    roots = np.array(list(map(Fraction, nodes)))  # exact, since the weights cancel
+    node_polynomial = poly.polyfromroots(roots)
+    quotients = [poly.polydiv(node_polynomial, np.array([-root, Fraction(1)]))[0] for root in roots]
+    lagrange = [quotient / poly.polyval(root, quotient) for root, quotient in zip(roots, quotients, strict=True)]
+    return nodes, np.array(lagrange, dtype=np.float64)[:, : degree + 1] * factorials
+
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #b37d0eb7
+def _expand_polynomial(term: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
+    """Yield products whose sum is within `tolerance` of a term with a polynomial."""
+    degree = term.terms.degree
+    centers, variances, squared_norms = np.zeros((3, len(term.weights)))
+    for input_index, rule in enumerate(rules):
+        dots = term.compute_dots(term.get_columns(input_index), rule.columns[term.column_map])
         centers += rule.weights @ dots
         squares = np.square(dots - rule.weights @ dots)
         variances += rule.weights @ squares
         squared_norms += (rule.weights @ squares**degree) ** (1 / degree)
-    # A sum of many bounded inputs has the moments of a normal distribution.
-    return centers, np.sqrt(np.maximum(4 * squared_norms, 2 * degree * variances) + 1e-200)
+    # The spread bounds the high moments. A sum of many bounded inputs has those of a normal distribution.
+    spreads = np.sqrt(np.maximum(4 * squared_norms, 2 * degree * variances) + 1e-200)
+    powers = term.weights * shift_polynomial(term.terms.polynomial, centers) * spreads ** np.arange(degree + 1)[:, None]
+    magnitude = _create_products(term, np.abs(powers).sum(axis=0), 0 * spreads, rules).term.weights.sum()
+    bit_count = np.ceil(np.log2(magnitude + 1e-300) - np.log2(tolerance + 1e-300)).clip(0, 100)
+    for node, node_weights in zip(*_create_power_rule(degree, int(bit_count)), strict=True):
+        yield _create_products(term, node_weights @ powers, node / spreads, rules)
 
-
-def _generate_chunks(component: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Chunk]:
-    """Yield products whose sum is within `tolerance` of the component."""
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #09cd776d
+def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
+    """Return the component with a mixture that changes it by at most `tolerance` on the nodes."""
     terms = component.terms
-    node_count = max(len(rules[input_index].weights) for input_index in component.inputs)
-    tile_count = max(1, BLOCK_BYTES // (8 * LANE_COUNT * node_count))
+    [distance] = terms.distances
+    extremes = np.zeros((2, len(component.points)))
+    for input_index in component.inputs:
+        columns = component.get_columns(input_index)
+        values = rules[input_index].columns[component.column_map]
+        partial_sum = ColumnSum(distance.statistic, distance.weights[columns])
+        distances = partial_sum.compute_pairwise(values, component.points[:, columns])
+        extremes += [distances.min(axis=0), distances.max(axis=0)]
+    high = max(extremes.max(), 1e-100)
+    # A Tanimoto mixture is multiplied by a dot product, which is at most the distance.
+    tolerance /= np.abs(component.weights).sum() * np.abs(terms.polynomial).sum() * high**terms.degree
+    return replace(component, terms=shorten_terms(terms, extremes.min(), high, tolerance))
+
+
+def _generate_products(component: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
+    """Yield products in blocks of points. Shortening and interpolation may each change their sum by `tolerance`."""
+    tile_count = max(1, BLOCK_BYTES // (8 * LANE_COUNT * max(len(rule.weights) for rule in rules)))
     for points in split_range(len(component.points), LANE_COUNT * tile_count):
-        weights = component.weights[points]
-        if not terms.degree:
-            for term, coefficient in enumerate(terms.coefficients * terms.polynomial[0]):
-                yield _Chunk(component, term, points, coefficient * weights)
-            continue
-        centers, spreads = _measure_dots(component, rules, points)
-        polynomials = shift_polynomial(terms.polynomial, centers) * spreads ** np.arange(terms.degree + 1)[:, None]
-        share = tolerance * len(weights) / (len(terms) * len(component.points))
-        for term, coefficient in enumerate(terms.coefficients):
-            chunk = _Chunk(component, term, points, coefficient * weights)
-            magnitude = np.abs(polynomials * chunk.weights).sum(axis=0) @ chunk.compute_moments(rules)[1].prod(axis=0)
-            node_count = terms.degree + 1
-            while _create_power_nodes(terms.degree, node_count)[1] * magnitude > max(share, 1e-30 * magnitude):
-                node_count += 1
-            nodes, node_weights = _create_power_rule(terms.degree, node_count)
-            for node, point_weights in zip(nodes, node_weights @ polynomials, strict=True):
-                yield replace(chunk, weights=chunk.weights * point_weights, series_scales=node / spreads)
-
-# %% ../../nbs/sensitivity/06_product_basis.ipynb #d8f92dd3
-class _Basis:
-    """A growing orthonormal basis on the nodes of a rule, whose first element is the constant."""
-
-    def __init__(self, rule: Rule) -> None:
-        self._roots = np.sqrt(rule.weights)[:, None]
-        values = np.hstack(list(rule.columns.values())).sum(axis=1)
-        angles = np.arccos(2 * (values - values.min()) / max(np.ptp(values), 1e-300) - 1)
-        polynomials = np.cos(np.outer(angles, np.arange(min(len(values), _INITIAL_RANK))))
-        self._vectors = np.linalg.qr(self._roots * polynomials).Q
-
-    @property
-    def is_complete(self) -> bool:
-        return len(self._vectors.T) == len(self._vectors)
-
-    def add_vectors(self, factors: Floats, weights: Floats, tolerance: float) -> float:
-        """Add vectors until the residuals' norms times `weights` add up to at most `tolerance`, and return that sum."""
-        residuals = self._roots * factors
-        vectors = self._vectors
-        rng = np.random.default_rng(0)
-        added_count = 0
-        while True:
-            residuals -= vectors @ (vectors.T @ residuals)
-            error = float(weights @ np.sqrt(np.einsum("ij,ij->j", residuals, residuals)))
-            if error <= max(tolerance, 1e-15 * weights.sum()) or self.is_complete or added_count >= 2 * len(weights):
-                return error
-            count = min(4 + added_count // 2, len(weights), len(factors) - self._vectors.shape[1])
-            added_count += count
-            vectors = residuals @ (weights[:, None] * rng.standard_normal((len(weights), count)))
-            for _ in range(2):  # the first pass leaves rounding errors in the directions of small residuals
-                vectors = np.linalg.qr(vectors - self._vectors @ (self._vectors.T @ vectors)).Q
-            self._vectors = np.hstack([self._vectors, vectors])
-
-    def project_factors(self, factors: Floats, weights: Floats, tolerance: float) -> tuple[Floats, float]:
-        """Return the leading coefficients of `factors`, and the sum of the dropped ones' norms times `weights`."""
-        coefficients = self._vectors.T @ (self._roots * factors)
-        errors = np.append(0, np.sqrt(np.square(coefficients[:0:-1]).cumsum(axis=0)) @ weights)
-        dropped_count = int(errors.searchsorted(tolerance, "right")) - 1
-        return coefficients[: len(coefficients) - dropped_count], float(errors[dropped_count])
-
-# %% ../../nbs/sensitivity/06_product_basis.ipynb #8d729bc8
-@dataclass
-class Decomposition:
-    """A model as products, and the variance that its additive components add to each input."""
-
-    additive_variances: Floats
-    products: ProductTiles | None = None
-    error: float = 0.0  # the root mean square of what was dropped
-    noise: float = 0.0  # the same for the rounding of the factors
-    lost_variance: float = 0.0  # outside the bases
+        block = component.select_points(points)
+        share = tolerance * len(block.points) / len(component.points)
+        if is_shortenable(block.terms):
+            block = _shorten_component(block, rules, share)
+        for term in block.split_terms():
+            if term.terms.degree:
+                yield from _expand_polynomial(term, rules, share / len(block.terms))
+            else:
+                yield _create_products(term, term.terms.polynomial * term.weights, 0 * term.weights, rules)
 
 
-def _compute_additive_values(components: Sequence[Component], input_index: int, rule: Rule) -> Floats | None:
-    """Return the centered sum of the additive `components` on the nodes of one input, if any depends on it."""
-    parts = []
-    for component in components:
-        values = rule.columns[component.column_map]
-        if input_index in component.inputs and component.terms.is_affine:
-            dots = component.compute_dots(component.get_columns(input_index), values - rule.weights @ values)
-            parts.append(component.terms.coefficients.sum() * component.terms.polynomial[1] * dots @ component.weights)
-        elif input_index in component.inputs:
-            parts.append(component.compute_slices(input_index, values, component.points[:1])[:, 0])
-    return np.asarray(sum(parts) - rule.weights @ sum(parts)) if parts else None
-
-
-@dataclass
-class _Products:
-    """The products of a chunk, with their factors scaled to unit norm."""
-
-    chunk: _Chunk
-    weights: Floats
-    means: Floats  # (inputs, points)
-    norms: Floats
-    kept: Ints = field(init=False)
-
-    def compute_factors(self, input_index: int, rule: Rule) -> Floats:
-        factors: Floats = self.chunk.compute_factors(input_index, rule) / self.norms[input_index]
-        return factors if len(self.kept) == len(self.weights) else factors[:, self.kept]
-
-
-def _select_products(chunks: Sequence[_Chunk], rules: Sequence[Rule], tolerance: float) -> list[_Products]:
+def _select_products(components: Sequence[Component], rules: Sequence[Rule], tolerance: float) -> list[_Products]:
     """Return the products that remain after dropping the smallest, whose norms add up to at most `tolerance`."""
-    selected = []
-    for chunk in chunks:
-        means, norms = chunk.compute_moments(rules)
-        divisors = np.maximum(norms, 1e-150)
-        selected.append(_Products(chunk, chunk.weights * norms.prod(axis=0), means / divisors, divisors))
-    sizes = np.sort(np.abs(np.concatenate([item.weights for item in selected])))
-    smallest = np.append(sizes, np.inf)[sizes.cumsum().searchsorted(tolerance, "right")]
-    for item in selected:
-        item.kept = np.flatnonzero(np.abs(item.weights) >= smallest)
-    pair_factor_count = sum(len(item.kept) for item in selected) ** 2 // 2 * len(rules)
-    if pair_factor_count > MAX_PAIR_FACTORS:
+    blocks = [block for part in components for block in _generate_products(part, rules, tolerance / len(components))]
+    norms = np.sort(np.abs(np.concatenate([[], *(block.term.weights for block in blocks)])))
+    norms = norms[norms.cumsum() > tolerance]
+    if (pair_factor_count := len(norms) ** 2 // 2 * len(rules)) > MAX_PAIR_FACTORS:
         raise ValueError(
             f"The model's pairs of product terms times its features are {pair_factor_count:.2g}, above the limit of "
             f"{MAX_PAIR_FACTORS:.0g}. Use fewer training points, or an RBF kernel, which has one term per point."
         )
-    return [item for item in selected if len(item.kept)]
+    smallest = norms.min(initial=np.inf)
+    selected = []
+    for term, scales, means in blocks:
+        if (is_kept := np.abs(term.weights) >= smallest).any():
+            selected.append(_Products(term.select_points(is_kept), scales[is_kept], means[:, is_kept]))
+    return selected
+
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #a4508d6c
+def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Floats, float]:
+    """Add vectors until the residuals' norms add up to at most `tolerance`. Return the basis and that sum."""
+    max_rank = min(len(basis), len(basis.T) + 2 * len(factors.T))
+    tolerance = max(tolerance, 1e-15 * np.linalg.norm(factors, axis=0).sum())
+    rng = np.random.default_rng(0)
+    vectors = basis
+    added_count = 0
+    while True:
+        factors = factors - vectors @ (vectors.T @ factors)
+        error = float(np.sqrt(np.einsum("ij,ij->j", factors, factors)).sum())
+        if error <= tolerance or len(basis.T) >= max_rank:
+            return basis, error
+        vector_count = min(4 + added_count // 2, len(factors.T), max_rank - len(basis.T))
+        added_count += vector_count
+        vectors = factors @ rng.standard_normal((len(factors.T), vector_count))
+        for _ in range(2):  # the first pass leaves rounding errors in the directions of small residuals
+            vectors = np.linalg.qr(vectors - basis @ (basis.T @ vectors)).Q
+        basis = np.hstack([basis, vectors])
 
 
-def _project_input(
-    selected: Sequence[_Products], input_index: int, rule: Rule, tolerance: float, basis_tolerance: float
-) -> tuple[list[Floats], float, float]:
-    """Return each chunk's coefficients for one input, the norm of those dropped, and the norm outside the basis."""
-    basis = _Basis(rule)
+def _create_basis(blocks: Sequence[_Products], input_index: int, rule: Rule, tolerance: float) -> tuple[Floats, float]:
+    """Return an orthonormal basis whose first element is the constant, and the weighted norm outside it."""
+    values = np.hstack(list(rule.columns.values())).sum(axis=1)
+    angles = np.arccos(2 * (values - values.min()) / max(np.ptp(values), 1e-300) - 1)
+    polynomials = np.cos(np.outer(angles, np.arange(min(len(values), _INITIAL_RANK))))
+    basis = np.linalg.qr(np.sqrt(rule.weights)[:, None] * polynomials).Q
     residual = 0.0
-    for item in selected:
-        if not basis.is_complete:
-            factors = item.compute_factors(input_index, rule)
-            residual += basis.add_vectors(factors, np.abs(item.weights[item.kept]), basis_tolerance / len(selected))
-    tiles = []
-    error = 0.0
-    for item in selected:
-        factors = item.compute_factors(input_index, rule)
-        coefficients, dropped = basis.project_factors(
-            factors, np.abs(item.weights[item.kept]), tolerance / len(selected)
-        )
-        tiles.append(to_tiles(coefficients.T))
-        error += dropped
-    return tiles, error, residual
+    for block in blocks:
+        if len(basis.T) < len(basis):
+            factors = block.compute_factors(input_index, rule) * block.term.weights
+            basis, error = _extend_basis(basis, factors, tolerance / len(blocks))
+            residual += error
+    return basis, residual
 
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #cab32baf
+def _project_products(
+    blocks: Sequence[_Products], rules: Sequence[Rule], input_players: Ints, tolerance: float, variance_tolerance: float
+) -> tuple[ProductTiles, float]:
+    """Return the coefficients, truncated within `tolerance`, and the variance outside the bases."""
+    tiles = []  # for each input and block, as (tiles, coefficients, lanes)
+    lost_variance = 0.0
+    coefficient_count = 0
+    for input_index, rule in enumerate(rules):
+        basis, residual = _create_basis(blocks, input_index, rule, (variance_tolerance / len(rules)) ** 0.5)
+        lost_variance += residual**2
+        for block in blocks:
+            coefficients = basis.T @ block.compute_factors(input_index, rule)
+            tail_norms = np.sqrt(np.square(coefficients[:0:-1]).cumsum(axis=0)) @ np.abs(block.term.weights)
+            length = 1 + np.count_nonzero(tail_norms > tolerance / (len(rules) * len(blocks)))
+            tiles.append(to_tiles(coefficients[:length].T))
+            coefficient_count += tiles[-1].size
+        if coefficient_count > MAX_COEFFICIENTS:
+            raise ValueError(f"The model's factors need over {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X.")
+    lengths = np.repeat([part.shape[1] for part in tiles], [len(part) for part in tiles])
+    return ProductTiles(
+        np.concatenate([to_tiles(block.term.weights[:, None], pad_with_zeros=True)[:, 0] for block in blocks]),
+        np.concatenate([part.reshape(-1, LANE_COUNT) for part in tiles]),
+        (lengths.cumsum() - lengths).reshape(len(rules), -1).T.copy(),
+        lengths.reshape(len(rules), -1).T.copy(),
+        input_players.searchsorted(np.arange(input_players[-1] + 2)),
+    ), lost_variance
 
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #9ade0928
 def _compute_additive_variance(
-    components: Sequence[Component], selected: Sequence[_Products], input_index: int, rule: Rule
+    components: Sequence[Component], blocks: Sequence[_Products], input_index: int, rule: Rule
 ) -> float:
     """Return what the additive `components` add to the first-order variance of one input."""
-    values = _compute_additive_values(components, input_index, rule)
-    if values is None:
+    parts = [part.compute_main_effect(input_index, rule) for part in components if input_index in part.inputs]
+    if not parts:
         return 0.0
-    main_effect = np.zeros(len(values))
-    for item in selected:
-        weights = item.weights * np.delete(item.means, input_index, axis=0).prod(axis=0)
-        main_effect += item.compute_factors(input_index, rule) @ weights[item.kept]
-    return float(rule.weights @ (values * (values + 2 * main_effect)))
+    values = np.sqrt(rule.weights) * (sum(parts) - rule.weights @ sum(parts))
+    variance = values @ values
+    for block in blocks:
+        weights = block.term.weights * np.delete(block.means, input_index, axis=0).prod(axis=0)
+        variance += 2 * values @ block.compute_factors(input_index, rule) @ weights
+    return float(variance)
 
 
-def _create_products(
-    components: Sequence[Component], rules: Sequence[Rule], tolerance: float
-) -> tuple[list[_Products], float]:
-    """Return the products of the `components`, and the root mean square of what they omit."""
-    chunks: list[_Chunk] = []
-    error = 0.0
-    for component in components:
-        share = tolerance / len(components)
-        if is_shortenable(component.terms):
-            component = _shorten_component(component, rules, share)
-            error += share
-        chunks += _generate_chunks(component, rules, share)
-        error += share * bool(component.terms.degree)
-    selected = _select_products(chunks, rules, tolerance) if chunks else []
-    error += tolerance * (sum(len(item.kept) for item in selected) < sum(len(chunk.weights) for chunk in chunks))
-    return selected, error
+class Decomposition(NamedTuple):
+    """A model as products, and the variance that its additive components add to each input."""
+
+    additive_variances: Floats
+    error: float  # a bound on the root mean square of what was dropped
+    products: ProductTiles | None = None
+    lost_variance: float = 0.0  # outside the bases
+    noise: float = 0.0  # the root mean square of the factors' rounding errors
 
 
 def decompose_components(
-    components: Sequence[Component],
-    rules: Sequence[Rule],
-    input_players: Ints,
-    tolerance: float,
-    variance_tolerance: float,
+    parts: Sequence[Component], rules: Sequence[Rule], input_players: Ints, tolerance: float, variance_tolerance: float
 ) -> Decomposition:
-    """Decompose the sum of `components`.
-
-    Each of four approximations may change it by `tolerance`, and the bases may lose `variance_tolerance`.
-    """
-    selected, error = _create_products([part for part in components if not part.is_additive], rules, tolerance)
-    additive = [part for part in components if part.is_additive]
-    variances = [_compute_additive_variance(additive, selected, index, rule) for index, rule in enumerate(rules)]
-    result = Decomposition(np.array(variances), error=error)
-    if not selected:
-        return result
-    order = np.argsort(input_players, kind="stable")
-    tiles: list[Floats] = []
-    coefficient_count = 0
-    basis_tolerance = (variance_tolerance / len(rules)) ** 0.5
-    for index in order:
-        new_tiles, error, residual = _project_input(
-            selected, index, rules[index], tolerance / len(rules), basis_tolerance
-        )
-        tiles += new_tiles
-        result.error += error
-        result.lost_variance += residual**2
-        coefficient_count += sum(part.size for part in new_tiles)
-        if coefficient_count > MAX_COEFFICIENTS:
-            raise ValueError(
-                f"The model's factors need more than {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
-            )
-    result.products = _pack_tiles(selected, tiles, input_players[order])
-    operation_count = len(rules) * (1 + max(item.chunk.component.terms.degree for item in selected))
-    result.noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(result.products.weights))
-    return result
-
-
-def _pack_tiles(selected: Sequence[_Products], tiles: Sequence[Floats], sorted_players: Ints) -> ProductTiles:
-    """Join the coefficients of each input and chunk, given as (tiles, coefficients, lanes)."""
-    lengths = np.repeat([part.shape[1] for part in tiles], [len(part) for part in tiles])
-    by_product = [
-        np.column_stack(
-            [item.weights, np.abs(item.weights) * np.sqrt(np.abs(1 - item.means.prod(axis=0) ** 2) + 1e-14)]
-        )
-        for item in selected
-    ]
-    weights, magnitudes = np.concatenate(
-        [to_tiles(part[item.kept], pad_with_zeros=True) for part, item in zip(by_product, selected, strict=True)]
-    ).swapaxes(0, 1)
-    return ProductTiles(
-        weights.copy(),
-        np.concatenate([part.reshape(-1, LANE_COUNT) for part in tiles]),
-        (lengths.cumsum() - lengths).reshape(len(sorted_players), -1).T.copy(),
-        lengths.reshape(len(sorted_players), -1).T.copy(),
-        sorted_players.searchsorted(np.arange(sorted_players[-1] + 2)),
-        magnitudes.sum(axis=1),
-    )
+    """Decompose the sum of `parts`. Each approximation may cost `tolerance`, and the bases `variance_tolerance`."""
+    additive = [part for part in parts if part.is_additive]
+    others = [part for part in parts if not part.is_additive]
+    blocks = _select_products(others, rules, tolerance)
+    variances = np.array([_compute_additive_variance(additive, blocks, *item) for item in enumerate(rules)])
+    # Dropping and truncation apply to every product, and shortening and interpolation only to some.
+    step_count = max((2 + is_shortenable(part.terms) + (part.terms.degree > 0) for part in others), default=0)
+    if not blocks:
+        return Decomposition(variances, step_count * tolerance)
+    products, lost_variance = _project_products(blocks, rules, input_players, tolerance, variance_tolerance)
+    operation_count = len(rules) * (1 + max(block.term.terms.degree for block in blocks))
+    noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(products.weights))
+    return Decomposition(variances, step_count * tolerance, products, lost_variance, noise)

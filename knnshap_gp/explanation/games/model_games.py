@@ -30,14 +30,14 @@ from knnshap_gp.explanation.games.worths import (
 )
 from ..hybrids import HybridTable, describe_dtypes
 from ..inputs import InputReader
+from ..kernel_inputs import KernelInputs
 from ..players import FeatureGroups, Players
 from ..self_check import SelfCheck, compute_outputs, estimate_prediction_seconds, verify_outputs
 from ...kernels.column_map import ColumnMap
 from ...kernels.fitted_model import FittedModel, Outputs
 from ...kernels.kernel_form import Form, KernelForm
-from ...kernels.kernels import Unsupported, iterate_column_sums
+from ...kernels.kernels import Unsupported
 from ...kernels.rows import TransformedRows
-from ...kernels.statistics import Statistic
 from ...products.games import ProductGames, create_product_games
 from ...readers.models import Model, read_model
 
@@ -52,7 +52,7 @@ def _get_fixed_players(players: Ints, row: int, references: Ints) -> Ints:
     return players
 
 
-class ExplanationGame(ABC):
+class ExplanationGame(KernelInputs, ABC):
     """A game on the features of a model. `form` is its kernel form, if each kernel column belongs to one player."""
 
     reference_weights: Floats = np.ones(1)
@@ -64,23 +64,8 @@ class ExplanationGame(ABC):
             setattr(cls, name, vars(ExplanationGame)[name])
 
     def __init__(self, model: FittedModel, players: Players) -> None:
-        self.model = model
+        super().__init__(model, players.of_column)
         self.players = players
-        self.form: Form = model.form
-        self.column_players: dict[ColumnMap, Ints] = {}
-        parts = model.form.parts if isinstance(model.form, KernelForm) else ()
-        self._chi2_maps = {
-            part.column_map
-            for part in parts
-            if any(column_sum.statistic is Statistic.CHI2 for column_sum in iterate_column_sums(part.kernel))
-        }
-        for column_map in dict.fromkeys(part.column_map for part in parts):
-            column_players = column_map.assign_players(players.of_column)
-            if isinstance(column_players, Unsupported):
-                self.form = column_players
-                self.column_players = {}
-                break
-            self.column_players[column_map] = column_players
 
     @cached_property
     def baseline(self) -> Floats:
@@ -101,22 +86,7 @@ class ExplanationGame(ABC):
 
     @cached_property
     def outputs(self) -> Outputs:
-        outputs = self.model.outputs
-        if outputs and len(outputs.column_names) == len(self.baseline):
-            return outputs
-        return Outputs.for_targets(outputs.quantity if outputs else "prediction", len(self.baseline))
-
-    def transform_rows(self, table: Table) -> TransformedRows:
-        """Run the preprocessing on `table`, and validate the result."""
-        is_unrecorded = self.model.column_count is None and table.is_frame
-        rows = TransformedRows(table, table.columns if is_unrecorded else self.model.columns)
-        for column_map in self.column_players:
-            matrix = rows.get_matrix(column_map)
-            if column_map in self._chi2_maps and matrix.min() < 0:
-                raise ValueError(
-                    f"The chi2 kernel requires values of at least 0, but {table.name} gives {matrix.min():.3g}."
-                )
-        return rows
+        return self.get_outputs(len(self.baseline))
 
     def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
         """Run the self-check for one call, in which `rows` have the given `outputs`."""
