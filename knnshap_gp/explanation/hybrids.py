@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['convert_to_frame', 'describe_dtypes', 'HybridTable']
 
-# %% ../../nbs/explanation/03_hybrids.ipynb #d9e8fa80
+# %% ../../nbs/explanation/03_hybrids.ipynb #613afcd6
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -52,18 +52,14 @@ def _create_narwhals_column(cells: AnyArray, reference: nw.Series[NativeTable]) 
 def convert_to_frame(table: Table, columns: Sequence[Hashable], reference: Table | None) -> Table:
     """Return `table` as a data frame: that of `reference` with its dtypes if it is one, and otherwise pandas."""
     cells = [table.get_column(position) for position in range(table.column_count)]
-    if reference is not None and reference.is_frame and get_pandas_index(reference.data) is None:
-        frame = nw.from_native(reference.data, eager_only=True)
-        series = {
-            column.name: _create_narwhals_column(cell, column)
-            for cell, column in zip(cells, frame.iter_columns(), strict=True)
-        }
-        return replace(table, data=nw.from_dict(series, backend=frame.implementation).to_native())
-    dtypes = reference.data.dtypes if reference is not None and reference.is_frame else [None] * len(cells)
-    parts = [_create_pandas_column(cell, dtype) for cell, dtype in zip(cells, dtypes, strict=True)]
+    frame = reference.data if reference is not None and reference.is_frame else None
+    if frame is not None and get_pandas_index(frame) is None:
+        series = map(_create_narwhals_column, cells, nw.from_native(frame, eager_only=True).iter_columns(), strict=True)
+        return replace(table, data=nw.from_dict({column.name: column for column in series}).to_native())
+    parts = map(_create_pandas_column, cells, [None] * len(cells) if frame is None else frame.dtypes, strict=True)
     return replace(table, data=import_optional("pandas").concat(parts, axis=1).set_axis(list(columns), axis=1))
 
-
+# %% ../../nbs/explanation/03_hybrids.ipynb #6ce0a0a7
 def describe_dtypes(table: Table) -> tuple[object, ...]:
     """Return a value that is equal for tables with the same container and dtypes."""
     if not table.is_frame:
@@ -73,22 +69,17 @@ def describe_dtypes(table: Table) -> tuple[object, ...]:
 
 
 def _stack_tables(rows: Table, background: Table) -> NativeTable:
-    tables = [rows, background]
     if rows.is_sparse or background.is_sparse:
-        return sparse.vstack(
-            [table.data if table.is_sparse else sparse.csr_array(table.data) for table in tables], "csr"
-        )
+        matrices = [table.data if table.is_sparse else sparse.csr_array(table.data) for table in (rows, background)]
+        return sparse.vstack(matrices, "csr")
     if not (rows.is_frame or background.is_frame):
         return np.concatenate([rows.data, background.data])
-    reference = background if background.is_frame else rows
-    frames = [
-        table
-        if describe_dtypes(table) == describe_dtypes(reference)
-        else convert_to_frame(table, reference.columns or [], reference)
-        for table in tables
-    ]
+    if not background.is_frame:
+        background = convert_to_frame(background, rows.columns or [], rows)
+    elif describe_dtypes(rows) != describe_dtypes(background):
+        rows = convert_to_frame(rows, background.columns or [], background)
     try:
-        stacked = nw.concat([nw.from_native(frame.data, eager_only=True) for frame in frames])
+        stacked = nw.concat([nw.from_native(table.data, eager_only=True) for table in (rows, background)])
     except (NarwhalsError, ValueError, TypeError) as error:
         raise ValueError(f"{rows.name} and the background must have the same dtypes: {error}") from error
     return nw.maybe_reset_index(stacked).to_native()
@@ -136,9 +127,8 @@ class HybridTable:
         data = self.table.data
         references = references + self.row_count
         if self.table.is_sparse:
-            hybrids = _mask_sparse(data[rows], is_present, column_slots) + _mask_sparse(
-                data[references], ~is_present, column_slots
-            )
+            present = _mask_sparse(data[rows], is_present, column_slots)
+            hybrids = present + _mask_sparse(data[references], ~is_present, column_slots)
         elif not self.table.is_frame:
             hybrids = np.where(is_present[:, column_slots], data[rows], data[references])
         else:

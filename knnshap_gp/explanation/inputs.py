@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['InputReader']
 
-# %% ../../nbs/explanation/04_inputs.ipynb #3792fa36
+# %% ../../nbs/explanation/04_inputs.ipynb #b43dc59c
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,16 +23,13 @@ from ..kernels.kernels import Unsupported
 
 def _vectorize_documents(vectorizer: Vectorizer, documents: NativeTable, name: str) -> Table:
     table = read_table([documents] if isinstance(documents, str | bytes | Mapping) else documents, name, allow_1d=True)
+    requirement = f"The model starts with a vectorizer, so {name} must hold documents"
     if table.is_sparse or table.data.shape[1:] not in [(), (1,)]:
-        raise ValueError(
-            f"The model starts with a vectorizer, so {name} must hold documents; got shape {table.data.shape}."
-        )
+        raise ValueError(f"{requirement}; got shape {table.data.shape}.")
     texts = to_array(table.data).ravel()
     for row, text in zip(table.row_names, texts, strict=True):
         if not isinstance(text, str | bytes | list | Mapping):
-            raise ValueError(
-                f"The model starts with a vectorizer, so {name} must hold documents; row {row} holds {text!r}."
-            )
+            raise ValueError(f"{requirement}; row {row} holds {text!r}.")
     return Table(vectorizer.transform(texts.tolist()), name, None, table.index)
 
 
@@ -42,16 +39,15 @@ def _read_weighted_background(background: NativeTable, weights: VectorLike | Non
             raise ValueError("background_weight can't be combined with shap.kmeans, which has weights of its own.")
         names = list(background.group_names)
         is_unnamed = names == [str(position) for position in range(len(names))]
-        return replace(
-            read_table(background.data, "background"), columns=None if is_unnamed else names
-        ), background.weights
+        centers = read_table(background.data, "background")
+        return replace(centers, columns=None if is_unnamed else names), background.weights
     if isinstance(background, Sequence):
         is_row = len(background) > 0 and np.ndim(background[0]) == 0
     else:
         is_row = isinstance(background, Mapping) or len(getattr(background, "shape", ())) == 1
     return (read_row if is_row else read_table)(background, "background"), weights
 
-
+# %% ../../nbs/explanation/04_inputs.ipynb #e3ac7044
 @dataclass(frozen=True)
 class InputReader:
     """Reads the rows for one model. Names and dtypes that the model doesn't record come from the background."""
@@ -113,9 +109,8 @@ class InputReader:
 
     def read_rows(self, X: NativeTable) -> Table:
         """Read the argument of `explain_X`."""
-        return self._align_table(
-            _vectorize_documents(self.model.vectorizer, X, "X") if self.model.vectorizer else read_table(X, "X")
-        )
+        vectorizer = self.model.vectorizer
+        return self._align_table(_vectorize_documents(vectorizer, X, "X") if vectorizer else read_table(X, "X"))
 
     def read_row(self, x: RowLike) -> Table:
         """Read the argument of `explain`."""

@@ -5,8 +5,9 @@
 # %% auto #0
 __all__ = ['Players']
 
-# %% ../../nbs/explanation/02_players.ipynb #68a6e463
+# %% ../../nbs/explanation/02_players.ipynb #1ccf1d44
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from functools import cached_property
 from numbers import Integral
 
 import numpy as np
@@ -17,17 +18,20 @@ from ..core.names import create_default_names
 type FeatureGroups = Mapping[Hashable, Iterable[Hashable] | Hashable]
 
 
-def _find_column(column: Hashable, column_count: int, positions: Mapping[Hashable, int], group: Hashable) -> int:
-    """Return a column's position. Unlike other lookups, a data frame's integer label comes before a position."""
-    if not isinstance(column, bool | np.bool_):
-        if column in positions:
-            return positions[column]
-        if isinstance(column, Integral) and 0 <= int(column) < column_count:
-            return int(column)
-    expected = "a column name or a position" if positions else "a position (no column names are known)"
-    raise ValueError(f"feature_groups[{group!r}] holds {column!r}; expected {expected} below {column_count}.")
+def _find_columns(group: Hashable, members: object, column_count: int, positions: Mapping[Hashable, int]) -> list[int]:
+    """Return the positions of a group's columns. Unlike in other lookups, an integer label comes before a position."""
+    columns = []
+    for member in members if isinstance(members, Iterable) and not isinstance(members, str) else [members]:
+        column = None if isinstance(member, bool | np.bool_) else positions.get(member, member)
+        if not (isinstance(column, Integral) and 0 <= int(column) < column_count):
+            expected = "a column name or a position" if positions else "a position (no column names are known)"
+            raise ValueError(f"feature_groups[{group!r}] holds {member!r}; expected {expected} below {column_count}.")
+        columns.append(int(column))
+    if not columns:
+        raise ValueError(f"feature_groups[{group!r}] is empty.")
+    return columns
 
-
+# %% ../../nbs/explanation/02_players.ipynb #77afa300
 class Players:
     """The player of each original column. `feature_names` label the columns in place of their own names."""
 
@@ -43,24 +47,20 @@ class Players:
         if feature_names is not None and (isinstance(feature_names, str) or len(feature_names) != column_count):
             raise ValueError(f"feature_names must hold a name for each of the {column_count} columns.")
         self._labels = columns if feature_names is None else list(feature_names)
-        self._group_names: dict[int, str] = {}
-        self._names: list[str] | None = None
-        first_columns = np.arange(column_count)
-        is_grouped = np.zeros(column_count, dtype=bool)
         known = (columns or [], self._labels or []) if groups else ()
         positions = {label: position for labels in known for position, label in enumerate(labels)}
+        self._group_names: dict[int, str] = {}
+        first_columns = np.arange(column_count)
+        grouped_columns: set[int] = set()
         for name, members in (groups or {}).items():
-            listed = members if isinstance(members, Iterable) and not isinstance(members, str) else [members]
-            found = [_find_column(column, column_count, positions, name) for column in listed]
-            if not found:
-                raise ValueError(f"feature_groups[{name!r}] is empty.")
-            for position in found:
-                if is_grouped[position]:
-                    label = self._labels[position] if self._labels else position
+            group_columns = _find_columns(name, members, column_count, positions)
+            for column in group_columns:
+                if column in grouped_columns:
+                    label = self._labels[column] if self._labels else column
                     raise ValueError(f"Column {label!r} appears twice in feature_groups.")
-                is_grouped[position] = True
-            first_columns[found] = min(found)
-            self._group_names[min(found)] = str(name)
+                grouped_columns.add(column)
+            first_columns[group_columns] = min(group_columns)
+            self._group_names[min(group_columns)] = str(name)
         self._first_columns, self.of_column, self._sizes = np.unique(
             first_columns, return_inverse=True, return_counts=True
         )
@@ -72,11 +72,11 @@ class Players:
 
     def get_names(self, columns: Sequence[Hashable] | None = None) -> list[str]:
         """Return the players' names. `columns` is used if nothing else has named the features."""
-        if columns and not self._labels:
-            return self._select_names(columns)
-        if self._names is None:
-            self._names = self._select_names(self._labels or create_default_names(len(self.of_column)))
-        return list(self._names)
+        return self._select_names(columns) if columns and not self._labels else list(self._names)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self._select_names(self._labels or create_default_names(len(self.of_column)))
 
     def _select_names(self, labels: Sequence[Hashable]) -> list[str]:
         return [self._group_names.get(column, str(labels[column])) for column in self._first_columns.tolist()]

@@ -110,20 +110,19 @@ class Explanation:
     def __bool__(self) -> bool:
         return True
 
+    def _index_values(self, key: Any, **changes: Any) -> Explanation:
+        """Return a copy with `changes`, in which each array that is shaped as `values` is indexed by `key`."""
+        orders = [values[key] for values in self.interactions]
+        std = None if self.std is None else self.std[key]
+        return replace(self, values=self.values[key], interactions=orders, std=std, stderr=self.stderr[key], **changes)
+
     def __getitem__(self, rows: int | slice | Sequence[int] | Ints | Bools) -> Explanation:
         self._check_batch()
         if isinstance(rows, tuple | str):
             raise TypeError(f"An Explanation is indexed by row position, got {rows!r}. Use .values or .output(name).")
-        return replace(
-            self,
-            values=self.values[rows],
-            prediction=self.prediction[rows],
-            interactions=[values[rows] for values in self.interactions],
-            data=None if self.data is None else self.data[rows],
-            row_names=None if self.row_names is None else self.row_names[rows],
-            std=None if self.std is None else self.std[rows],
-            stderr=self.stderr[rows],
-        )
+        data = None if self.data is None else self.data[rows]
+        row_names = None if self.row_names is None else self.row_names[rows]
+        return self._index_values(rows, prediction=self.prediction[rows], data=data, row_names=row_names)
 
     def __iter__(self) -> Iterator[Explanation]:
         return (self[row] for row in range(len(self)))
@@ -159,16 +158,12 @@ class Explanation:
                 raise ValueError(f"This explanation has a single output, got output={which!r}.")
             return self
         position = find_position(which, self.output_names, "output")
-        return replace(
-            self,
-            values=self.values[..., position],
+        return self._index_values(
+            (..., position),
             baseline_value=float(self.baseline_value[position]),
             prediction=self.prediction.T[position],
-            interactions=[values[..., position] for values in self.interactions],
             output_names=None,
             output_label=f"{self.output_label}: {self.output_names[position]}",
-            std=None if self.std is None else self.std[..., position],
-            stderr=self.stderr[..., position],
         )
 
     def get_n_order_values(self, order: int) -> Floats:
@@ -234,8 +229,8 @@ class Explanation:
         Returns
         -------
         pandas.DataFrame
-            For one row, a line per feature. For a batch, a line per row; with several outputs the columns are
-            (feature, output) pairs.
+            For one row, the index holds the features. For a batch, it holds the rows; with several outputs the
+            columns are (feature, output) pairs.
 
         Examples
         --------

@@ -6,24 +6,15 @@
 __all__ = ['call_model', 'compute_outputs', 'estimate_prediction_seconds', 'verify_outputs', 'SelfCheck']
 
 # %% ../../nbs/explanation/05_self_check.ipynb #0d551235
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from ..core import costs
 from ..core.arrays import Floats, Matrix
 from ..core.blocks import split_range
-from knnshap_gp.core.costs import (
-    BLOCK_SECONDS,
-    CELL_SECONDS,
-    CHECK_MIN_SECONDS,
-    CHECK_ROW_INTERVAL,
-    COLUMN_SECONDS,
-    MODEL_CALL_SECONDS,
-    MODEL_KERNEL_SECONDS,
-    OPAQUE_ROW_SECONDS,
-)
 from ..core.parallel import map_in_threads
 from ..core.pipelines import explain_failures, prepare_pipeline_input
 from ..core.tables import Table, to_dense
@@ -64,15 +55,16 @@ def compute_outputs(model: FittedModel, rows: TransformedRows) -> Floats:
 
 def estimate_prediction_seconds(model: FittedModel) -> float:
     """Estimate the time of one row in `call_model`."""
-    seconds = CELL_SECONDS * (model.column_count or 1) * (model.vectorizer is None)
+    seconds = costs.CELL_SECONDS * (model.column_count or 1) * (model.vectorizer is None)
     if not isinstance(model.form, KernelForm):
-        return seconds + OPAQUE_ROW_SECONDS
+        return seconds + costs.OPAQUE_ROW_SECONDS
     for part in model.form.parts:
         solve_count = 0 if isinstance(part, Expansion) else len(part.points) ** 2
-        seconds += MODEL_KERNEL_SECONDS * part.points.shape[0] + COLUMN_SECONDS * (5 * part.points.size + solve_count)
+        seconds += costs.MODEL_KERNEL_SECONDS * part.points.shape[0]
+        seconds += costs.COLUMN_SECONDS * (5 * part.points.size + solve_count)
     return seconds
 
-# %% ../../nbs/explanation/05_self_check.ipynb #d361d59e
+# %% ../../nbs/explanation/05_self_check.ipynb #eb9e6385
 def _bound_rounding(expansion: Expansion, rows: Matrix, magnitude: Floats, is_float32: bool) -> Floats:
     """Bound the model's own rounding error in each latent. `magnitude` is the largest sum of absolute summands."""
     precision = max(_FLOAT32_PRECISION * is_float32, expansion.precision)
@@ -99,7 +91,7 @@ def _compute_priors(form: KernelForm, rows: TransformedRows) -> Floats:
     priors = (np.outer(evaluate_prior_variance(part, rows), part.scale) for part in form.posteriors if form.link)
     return np.hstack([np.zeros((len(rows), 0)), *priors])
 
-
+# %% ../../nbs/explanation/05_self_check.ipynb #69362b8c
 def _propagate_errors(model: FittedModel, form: KernelForm, rows: TransformedRows) -> tuple[Floats, Floats]:
     """Return each output's rounding error, and its change for the allowed share of each latent's range."""
     is_float32 = _uses_float32(model, rows.table)
@@ -147,7 +139,7 @@ def _compute_tolerance(model: FittedModel, rows: TransformedRows, extremes: Floa
     limits = np.where(is_range_known, np.maximum(limits, _MAX_RANGE_SHARE * output_range), np.inf)
     return np.asarray(np.minimum(errors, limits) + _PROBABILITY_TOLERANCE * bool(model.comparison_scale))
 
-
+# %% ../../nbs/explanation/05_self_check.ipynb #30e1280c
 def _describe_mismatch(model: FittedModel, table: Table, difference: str) -> str:
     cause = "The model may lose its accuracy on features far from zero, or depend on the dtypes of its input."
     if isinstance(model.form, KernelForm) and model.form.link is get_variance:
@@ -184,7 +176,7 @@ def verify_outputs(
     extremes = np.array([outputs.min(axis=0), outputs.max(axis=0)])
     row_seconds = estimate_prediction_seconds(model)
     # About 16 blocks, so that the check scales with the solver's threads; each must amortize a model call.
-    block_seconds = np.clip(len(rows) * row_seconds / 16, 16 * MODEL_CALL_SECONDS, BLOCK_SECONDS)
+    block_seconds = np.clip(len(rows) * row_seconds / 16, 16 * costs.MODEL_CALL_SECONDS, costs.BLOCK_SECONDS)
     map_in_threads(
         lambda block: _verify_block(model, rows.take_rows(block), actual[block], extremes),
         split_range(len(rows), block_seconds / row_seconds),
@@ -193,64 +185,53 @@ def verify_outputs(
     )
 
 # %% ../../nbs/explanation/05_self_check.ipynb #a6d0971d
-@dataclass(frozen=True, eq=False)
 class SelfCheck:
-    """The rule that decides which rows are verified."""
+    """The rule that decides which rows are verified.
 
-    model: FittedModel
-    references: Floats  # the outputs that the rows are compared with, such as the background's
-    requires_sample: bool = False  # in every call, since no row could be checked at construction
+    `references` are the outputs that the rows are compared with, such as the background's. With `requires_sample`,
+    every call checks some rows, since none could be checked at construction.
+    """
 
-    @cached_property
-    def _row_seconds(self) -> float:
-        return estimate_prediction_seconds(self.model)
-
-    @cached_property
-    def _reference_extremes(self) -> Floats:
-        return np.sort(self.references, axis=0)[[0, -1]] if len(self.references) else self.references
+    def __init__(self, model: FittedModel, references: Floats, *, requires_sample: bool = False) -> None:
+        self.model = model
+        self.requires_sample = requires_sample
+        self._extremes = np.sort(references, axis=0)[[0, -1]] if len(references) else references
+        self._row_seconds = estimate_prediction_seconds(model)
 
     @cached_property
-    def _point_bounds(self) -> tuple[Floats, Floats, Floats]:
-        """Each latent's range on the model's points, and its rounding error there in float64 and in float32."""
+    def _point_bounds(self) -> tuple[Floats, ...]:
+        """Each latent's allowed error on the model's points, and its rounding error there in float64 and in float32."""
         assert isinstance(self.model.form, KernelForm)
-        intercept = np.abs(self.model.form.intercept)
-        bounds = np.outer([0, 4e-16, _FLOAT32_PRECISION], intercept)
+        bounds = np.outer([0, 4e-16, _FLOAT32_PRECISION], np.abs(self.model.form.intercept))
         for part in self.model.form.expansions:
             if part.has_data_points:
                 scale = measure_expansion(part)
                 errors = (_bound_rounding(part, part.points, scale.magnitude, flag) for flag in (False, True))
-                bounds += [scale.output_range, *errors]
-        return bounds[0], bounds[1], bounds[2]
+                bounds += [_MAX_RANGE_SHARE * scale.output_range, *errors]
+        return tuple(bounds)
 
-    @cached_property
-    def _is_always_accurate(self) -> bool:
-        """Whether rounding is harmless on any rows of any dtype, which spares most calls the bound."""
-        form = self.model.form
-        if not isinstance(form, KernelForm):
-            return True
-        if form.link or self.model.comparison_scale or not all(part.has_data_points for part in form.expansions):
-            return False
-        output_range, _, errors = self._point_bounds
-        return bool((errors <= _MAX_RANGE_SHARE * output_range).all())
+    def _measure_range(self, actual: Floats) -> Floats:
+        return np.asarray(np.ptp(np.vstack([actual, self._extremes]), axis=0))
 
     def _is_accurate(self, rows: TransformedRows, actual: Floats, *, is_float32: bool) -> bool:
         """Return whether the model's rounding on `rows` is below the allowed share of the range."""
         form = self.model.form
-        if self._is_always_accurate or not isinstance(form, KernelForm):
+        if not isinstance(form, KernelForm):
             return True
         if is_float32 and (form.link or self.model.comparison_scale):
             return False
-        data_range = np.ptp(np.vstack([actual, self._reference_extremes]), axis=0)
         if form.link is get_variance:
             errors = _PAIR_SUM_PRECISION * _compute_priors(form, rows).max(axis=0)
-            return bool((errors <= _MAX_RANGE_SHARE * np.maximum(data_range, actual.max(axis=0))).all())
-        output_range, *bounds = self._point_bounds
+            variance_range = np.maximum(self._measure_range(actual), actual.max(axis=0))
+            return bool((errors <= _MAX_RANGE_SHARE * variance_range).all())
+        limits, *bounds = self._point_bounds
         errors = bounds[is_float32]
         for part in form.expansions:
             if not part.has_data_points:
                 errors = errors + _bound_rounding(part, rows.get_matrix(part.column_map), np.zeros(1), is_float32)
-                output_range = np.maximum(output_range, np.max(data_range) if form.link else data_range)
-        return bool((errors <= _MAX_RANGE_SHARE * output_range).all())
+                data_limits = _MAX_RANGE_SHARE * self._measure_range(actual)
+                limits = np.maximum(limits, data_limits.max() if form.link else data_limits)
+        return bool((errors <= limits).all())
 
     def verify_rows(self, rows: TransformedRows, actual: Floats, n_jobs: int | None = 1) -> None:
         """Raise a ValueError unless `actual` is the model's own output on the rows that the rule selects."""
@@ -259,9 +240,8 @@ class SelfCheck:
             or (not _uses_float32(self.model, rows.table) and self._is_accurate(rows, actual, is_float32=False))
         )
         if not is_trusted:
-            verify_outputs(self.model, rows, actual, self.references, n_jobs)
-            return
-        if self.requires_sample or len(rows) * self._row_seconds >= CHECK_MIN_SECONDS:
-            sample = slice(0, len(rows), CHECK_ROW_INTERVAL)
-            outputs = np.vstack([actual, self.references])
+            verify_outputs(self.model, rows, actual, self._extremes, n_jobs)
+        elif self.requires_sample or len(rows) * self._row_seconds >= costs.CHECK_MIN_SECONDS:
+            sample = slice(0, len(rows), costs.CHECK_ROW_INTERVAL)
+            outputs = np.vstack([actual, self._extremes])
             verify_outputs(self.model, rows.take_rows(sample), actual[sample], outputs, n_jobs)
