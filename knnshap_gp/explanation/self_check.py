@@ -130,13 +130,13 @@ def _propagate_errors(model: FittedModel, form: KernelForm, rows: TransformedRow
 def _compute_tolerance(model: FittedModel, rows: TransformedRows, extremes: Floats) -> Floats:
     """Return the tolerance of each output, given its least and greatest known value."""
     magnitude = np.abs(extremes).max(axis=0)
-    errors, limits = _OPAQUE_PRECISION * magnitude, np.zeros(1)
-    if isinstance(model.form, KernelForm):
-        errors, limits = _propagate_errors(model, model.form, rows)
     output_range = np.ptp(extremes, axis=0)
     has_points = isinstance(model.form, KernelForm) and any(part.has_data_points for part in model.form.expansions)
-    is_range_known = has_points | (output_range > 1e-12 * magnitude)
-    limits = np.where(is_range_known, np.maximum(limits, _MAX_RANGE_SHARE * output_range), np.inf)
+    limits = np.where(has_points | (output_range > 1e-12 * magnitude), _MAX_RANGE_SHARE * output_range, np.inf)
+    errors = _OPAQUE_PRECISION * magnitude
+    if isinstance(model.form, KernelForm):
+        errors, latent_limits = _propagate_errors(model, model.form, rows)
+        limits = np.maximum(limits, latent_limits)
     return np.asarray(np.minimum(errors, limits) + _PROBABILITY_TOLERANCE * bool(model.comparison_scale))
 
 # %% ../../nbs/explanation/05_self_check.ipynb #30e1280c
