@@ -18,7 +18,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.gauss_rules import compute_gauss_rule
 from ..core.semivalues import Shapley
 from ..kernels.statistics import Statistic, compute_statistic
-from .components import Component
+from .components import Component, compute_probe, compute_slices
 from .marginals import ContinuousMarginal, InputDistribution, KernelColumns, Rule
 
 MAX_PANELS = 4096
@@ -123,7 +123,7 @@ class RuleBuilder:
     tolerance: float  # of each rule, relative to the variance
 
     def _compute_slices(self, input_index: int, columns: KernelColumns) -> Floats:
-        return np.asarray(sum(part.compute_slices(input_index, columns, part.sample) for part in self.components))
+        return np.asarray(sum(compute_slices(part, input_index, columns, part.sample) for part in self.components))
 
     def _evaluate_panels(self, index: int, marginal: ContinuousMarginal, starts: Floats, widths: Floats) -> _Panels:
         nodes, signed_weights = _get_panel_rules()
@@ -141,7 +141,7 @@ class RuleBuilder:
                 is_coarse |= _measure_steps(part, index, columns[part.column_map]) > _MAX_STEP_EXPONENT
             # The slices of an additive component without preprocessing miss nothing.
             if index in part.inputs and (part.column_map.steps or not part.is_additive):
-                probes = np.column_stack([probes, part.compute_probe(index, distinct)])
+                probes = np.column_stack([probes, compute_probe(part, index, distinct)])
         weights = widths[:, None] * density.reshape(shape) * signed_weights
         slices = self._compute_slices(index, distinct)
         return _Panels(starts, widths, weights, joined[is_new][inverse], slices[inverse], probes[inverse], is_coarse)

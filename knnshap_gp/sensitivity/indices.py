@@ -51,7 +51,7 @@ def _select_shapley_rule(player_count: int) -> tuple[Floats, Floats, float]:
             break
     return nodes, weights, error
 
-# %% ../../nbs/sensitivity/08_indices.ipynb #63e9c597
+# %% ../../nbs/sensitivity/08_indices.ipynb #d982a0cf
 @dataclass(frozen=True)
 class _Analysis:
     """The computation for one output at a time."""
@@ -92,7 +92,7 @@ class _Analysis:
         derivatives = sums.derivatives + additive
         variance = max(float(weights @ derivatives.sum(axis=1)), _MIN_VARIANCE)
         model_error = decomposition.error + max(decomposition.noise, noise)
-        variance_error = decomposition.lost_variance + sums.error + 2.0**-48 * float(np.abs(additive).sum())
+        variance_error = float(decomposition.lost_variance + sums.error + 2.0**-48 * np.abs(additive).sum())
         error = sum(rule.error for rule in rules) + shapley_error + model_error / variance**0.5
         error += variance_error / variance
         shares = derivatives.clip(0, variance) / variance

@@ -24,7 +24,7 @@ from ..core.costs import BLOCK_BYTES
 from ..core.simd import LANE_COUNT, to_tiles
 from ..kernels.statistics import ColumnSum
 from ..products.sums import is_shortenable, shorten_terms
-from .components import Component, shift_polynomial
+from .components import Component, compute_slices, shift_polynomial
 from .marginals import Rule
 from .pair_games import ProductTiles
 
@@ -219,14 +219,20 @@ def _compute_additive_variance(
     components: Sequence[Component], blocks: Sequence[_Products], input_index: int, rule: Rule
 ) -> float:
     """Return what the additive `components` add to the first-order variance of one input."""
-    parts = [part.compute_main_effect(input_index, rule) for part in components if input_index in part.inputs]
+    parts = []
+    for part in components:
+        values = rule.columns[part.column_map]
+        if part.terms.is_affine:  # centered first, since a large offset would cancel
+            parts.append(part.compute_dots(part.get_columns(input_index), values - rule.weights @ values)[:, 0])
+        elif input_index in part.inputs:
+            parts.append(compute_slices(part, input_index, rule.columns, part.sample[:1])[:, 0])
     if not parts:
         return 0.0
-    values = np.sqrt(rule.weights) * (sum(parts) - rule.weights @ sum(parts))
-    variance = values @ values
+    effect = np.sqrt(rule.weights) * (sum(parts) - rule.weights @ sum(parts))
+    variance = effect @ effect
     for block in blocks:
         weights = block.term.weights * np.delete(block.means, input_index, axis=0).prod(axis=0)
-        variance += 2 * values @ block.compute_factors(input_index, rule) @ weights
+        variance += 2 * effect @ block.compute_factors(input_index, rule) @ weights
     return float(variance)
 
 
