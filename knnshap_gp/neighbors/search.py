@@ -17,6 +17,7 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Matrix
 from ..core.blocks import split_range
 from ..core.costs import SORT_PAIR_SECONDS
+from ..core.jit import jit_unmanaged
 from ..core.parallel import count_workers
 from .distances import DistanceComputer, ErrorBound
 from .ranking import Ranking, ScoredQueries, rank_neighbors
@@ -50,7 +51,16 @@ _CHUNK_CELLS = 2**17
 _THREADS_PER_CHUNK = 4  # a chunk grows by _CHUNK_CELLS for this many more threads
 
 
-class _Workspace(NamedTuple):
+@jit_unmanaged
+def _mask_groups(scores: Floats, excluded_groups: Ints, train_groups: Ints) -> None:
+    """Set the scores of each query's excluded group to NaN."""
+    for q in range(len(scores)):
+        for i in range(len(train_groups)):
+            if train_groups[i] == excluded_groups[q]:
+                scores[q, i] = np.nan
+
+
+class _ScanBuffers(NamedTuple):
     """The buffers of one running call."""
 
     scores: Floats
@@ -86,21 +96,21 @@ class FullScan:
         self.batch_size = self.computer.batch_size
         self.query_seconds = len(self.computer) * (self.computer.pair_seconds + SORT_PAIR_SECONDS)
         self._chunk_cells = _CHUNK_CELLS * (1 + ceil((count_workers(self.n_jobs) - 1) / _THREADS_PER_CHUNK))
-        self._idle_workspaces: list[_Workspace] = []
+        self._idle_workspaces: list[_ScanBuffers] = []
 
     def __getstate__(self) -> dict[str, object]:
         return self.__dict__ | {"_idle_workspaces": []}
 
-    def _acquire_workspace(self, query_count: int) -> _Workspace:
+    def _acquire_workspace(self, query_count: int) -> _ScanBuffers:
         with suppress(IndexError):  # testing for an empty list first would race with other threads
             workspace = self._idle_workspaces.pop()
             if len(workspace.scores) >= query_count:
                 return workspace
-        return _Workspace(np.empty((query_count, len(self.computer))), SortScratch.allocate(len(self.computer)))
+        return _ScanBuffers(np.empty((query_count, len(self.computer))), SortScratch.allocate(len(self.computer)))
 
     def _mask_excluded(self, scores: Floats, excluded_groups: Ints) -> None:
         if self.train_groups is not None:
-            scores[self.train_groups == excluded_groups[:, None]] = np.nan
+            _mask_groups(scores, excluded_groups, self.train_groups)
         else:
             query_indices = np.flatnonzero(excluded_groups >= 0)
             scores[query_indices, excluded_groups[query_indices]] = np.nan

@@ -16,6 +16,7 @@ from ...core.jit import jit_internal, jit_reassociated
 from ...core.validation import check_result_size
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
+from .recursion import get_vote
 
 # %% ../../../nbs/valuation/games/06_fixed_rows.ipynb #60390c3f
 class _BlockWeights(NamedTuple):
@@ -31,8 +32,6 @@ def _compute_block_weights(
     cdf: Floats, slots: int, nearer_count: int, free_count: int, fixed_count: int, is_fixed: np.bool_
 ) -> _BlockWeights:
     """Average over the positions among `free_count` and `fixed_count` other tied rows. `cdf[v]` is `F_(slots-v)`."""
-    if min(free_count, fixed_count) < 0:  # the block has no row of this kind
-        return _BlockWeights(0.0, 0.0, 0.0)
     other_count = free_count + fixed_count
     gain = 0.0
     nearer_loss = 0.0
@@ -63,6 +62,8 @@ def _compute_values_with_fixed_rows(
     """Write the value and the match gain of each free row, for test row `q`. `cdf[j]` is `F_(K-j) / K`."""
     order = ranked.order[q, : ranked.counts[q]]
     is_tied = ranked.is_tied[q]
+    labels = ranked.targets[0]
+    test_label = ranked.test_targets[q]
     end = 0
     nearer_fixed = 0
     while end < len(order) and (nearer_fixed < k or is_tied[end - 1]):
@@ -78,7 +79,7 @@ def _compute_values_with_fixed_rows(
         fixed_matches = 0
         for rank in range(start, end):
             row = order[rank]
-            is_match = ranked.targets[0, row] == ranked.test_targets[q]
+            is_match = labels[row] == test_label
             fixed_count += is_fixed[row]
             fixed_matches += is_match & is_fixed[row]
             free_matches += is_match & (not is_fixed[row])
@@ -87,14 +88,17 @@ def _compute_values_with_fixed_rows(
         slots = k - nearer_fixed
         nearer_free = start - nearer_fixed
         block_cdf = cdf[nearer_fixed:]
-        free = _compute_block_weights(block_cdf, slots, nearer_free, free_count - 1, fixed_count, np.bool_(False))
-        fixed = _compute_block_weights(block_cdf, slots, nearer_free, free_count, fixed_count - 1, np.bool_(True))
+        free = _BlockWeights(0.0, 0.0, 0.0)
+        fixed = _BlockWeights(0.0, 0.0, 0.0)
+        if free_count:
+            free = _compute_block_weights(block_cdf, slots, nearer_free, free_count - 1, fixed_count, np.bool_(False))
+        if fixed_count:
+            fixed = _compute_block_weights(block_cdf, slots, nearer_free, free_count, fixed_count - 1, np.bool_(True))
         loss = tail + free_matches * free.tied_loss + fixed_matches * fixed.tied_loss
         for rank in range(start, end):
             row = order[rank]
             if not is_fixed[row]:
-                is_match = ranked.targets[0, row] == ranked.test_targets[q]
-                values[row] = is_match * (free.gain + free.tied_loss) - loss
+                values[row] = get_vote(labels[row], test_label) * (free.gain + free.tied_loss) - loss
                 gains[row] = free.gain
         tail += free_matches * free.nearer_loss + fixed_matches * fixed.nearer_loss
         end = start

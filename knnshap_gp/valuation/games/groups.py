@@ -17,7 +17,7 @@ from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
 from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
-from ...core.jit import Integer, jit_internal, jit_unmanaged
+from ...core.jit import Integer, jit_inlined, jit_internal, jit_unmanaged
 from ...core.semivalues import Shapley
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
@@ -265,14 +265,14 @@ _PUSH = -1  # an action that is not negative is the index of an arrival time
 _POP = -2
 
 
-@jit_internal
+@jit_inlined
 def _append_step(steps: AnyArray, step_count: Integer, index: int, action: Integer) -> Integer:
     steps[step_count]["index"] = index
     steps[step_count]["action"] = action
     return step_count + 1
 
 
-@jit_internal
+@jit_inlined
 def _find_highest_bit(entries: _Entries, pending: Ints, block: int) -> int:
     """Return the highest bit in which the next block of a `pending` entry differs from `block`, or 0 if none does."""
     bits = 0
@@ -335,7 +335,7 @@ class _Workspace(NamedTuple):
 _ALL_NODES, _PRUNED_NODES, _ONES = range(3)
 
 
-@jit_internal
+@jit_inlined
 def _count_relevant_nodes(members: _Entries, y: float, outer_depth: Integer, nodes: Floats, cutoff: float) -> int:
     """Return the number of leading `nodes` that are not negligible for a block's `members` at time `y`."""
     group_count = 0
@@ -353,7 +353,7 @@ def _count_relevant_nodes(members: _Entries, y: float, outer_depth: Integer, nod
     return node_count
 
 
-@jit_internal
+@jit_inlined
 def _add_by_node(
     source: Floats, source_stride: int, target: Floats, target_stride: int, shape: _PolynomialShape
 ) -> None:
@@ -363,7 +363,7 @@ def _add_by_node(
             target[np.uint64(term * target_stride) + i] += source[np.uint64(term * source_stride) + i]
 
 
-@jit_internal
+@jit_inlined
 def _repeat_by_node(
     per_node: Floats, scale: float, target: Floats, component: Integer, shape: _PolynomialShape
 ) -> None:
@@ -373,7 +373,7 @@ def _repeat_by_node(
             target[np.uint64(term * shape.node_count) + i] = scale * per_node[i]
 
 
-@jit_internal
+@jit_inlined
 def _reset_stack(stack: _Stack, depth: int, shape: _PolynomialShape) -> None:
     """Set the product at depth 0 to zero, and that at `depth`, if it is 1, to the constant 1. Clear their gradients."""
     for level in range(depth + 1):

@@ -310,10 +310,9 @@ class SampledNeighborGame(_SampledGame):
             yield events.players[arrivals], gains * position_weights[events.positions[arrivals]]
 
 # %% ../../../nbs/valuation/games/10_sampling.ipynb #721a8f06
-def _sum_over_prefixes(players: Ints, orders: Ints, terms: Floats) -> Floats:
-    """Sum the rows' `terms` over the fixed rows and each prefix of `orders`, from the empty prefix on."""
-    by_player = np.bincount(players, terms, orders.shape[1] + 1)
-    return np.cumsum(np.insert(by_player[orders], 0, by_player[-1], axis=1), axis=1)
+def _sum_over_prefixes(players: Ints, arrivals: Ints, terms: Floats) -> Floats:
+    """Sum the `terms` of the rows by their `players`, and then cumulatively along each row of `arrivals`."""
+    return np.cumsum(np.bincount(players, terms, arrivals.shape[1])[arrivals], axis=1)
 
 
 class SampledRadiusGame(_SampledGame):
@@ -330,6 +329,7 @@ class SampledRadiusGame(_SampledGame):
         position_weights = _compute_position_weights(parameters.semivalue, count)
         for batch in split_range(parameters.permutation_count, 2**16 / count):
             orders = rng.permuted(np.tile(np.arange(count), (batch.stop - batch.start, 1)), axis=1)
-            means = _compute_mean_votes(rows.votes, weights, partial(_sum_over_prefixes, rows.players, orders))
+            arrivals = np.insert(orders, 0, count, axis=1)  # the fixed rows come first
+            means = _compute_mean_votes(rows.votes, weights, partial(_sum_over_prefixes, rows.players, arrivals))
             utilities = np.nan_to_num(means, nan=parameters.empty_utilities[int(rows.test_target)])
             yield orders.ravel(), (np.diff(utilities) * position_weights).ravel()
