@@ -103,12 +103,12 @@ class _Euclidean(DistanceComputer):
         self.is_spherical = metric in ("cosine", "correlation")
         self.position_error = _SPHERE_POSITION_ERROR if self.is_spherical else 0.0
 
-# %% ../../nbs/neighbors/02_euclidean.ipynb #3714f815
+# %% ../../nbs/neighbors/02_euclidean.ipynb #40cfb440
 _TILE_CELLS = 2**19
 _MAX_STORED_CELLS = 2**24
 _MIN_STREAMED_FEATURES = 64  # below this, batches are too small to amortize the conversion
 
-
+# %% ../../nbs/neighbors/02_euclidean.ipynb #6b1beadb
 class DenseEuclidean(_Euclidean):
     """The metrics "euclidean", "sqeuclidean", "cosine" and "correlation", for an array of any real dtype."""
 
@@ -197,7 +197,7 @@ class DenseEuclidean(_Euclidean):
             _compute_pair_scores(queries, query_indices[pairs], points, indices, accurate[pairs])
         return accurate
 
-# %% ../../nbs/neighbors/02_euclidean.ipynb #7ea6b0f6
+# %% ../../nbs/neighbors/02_euclidean.ipynb #6053f190
 class _CompressedMatrix(NamedTuple):
     """The arrays of a CSR or CSC matrix and the squared norms of its rows, as compiled code can take them."""
 
@@ -218,7 +218,7 @@ def _compute_sparse_scores(queries: _CompressedMatrix, columns: _CompressedMatri
             for stored in range(columns.offsets[j], columns.offsets[j + 1]):
                 scores[q, columns.indices[stored]] -= 2 * queries.values[entry] * columns.values[stored]
 
-
+# %% ../../nbs/neighbors/02_euclidean.ipynb #716f06c7
 class SparseEuclidean(_Euclidean):
     """The metrics "euclidean", "sqeuclidean" and "cosine", for a sparse matrix."""
 

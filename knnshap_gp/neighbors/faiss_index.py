@@ -23,7 +23,7 @@ from ..core.validation import check_integer, check_option, import_optional
 from .euclidean import DenseEuclidean
 from .search import FullScan
 
-# %% ../../nbs/neighbors/08_faiss_index.ipynb #e7f50dca
+# %% ../../nbs/neighbors/08_faiss_index.ipynb #44fcfe3a
 _MAX_COORDINATE = 2.0**40  # its square stays finite in float32
 _MAX_SCALE_RATIO = 2.0**10  # leaves 14 of float32's 24 bits
 
@@ -38,7 +38,7 @@ def _read_rows(X: TableLike) -> AnyArray:
         numbered.take_rows(tile).to_float64()
     return table.data
 
-
+# %% ../../nbs/neighbors/08_faiss_index.ipynb #6f6b66fc
 class FaissNeighbors(BaseEstimator):  # type: ignore[misc]
     """An approximate nearest-neighbor index for `knn_shapley(..., epsilon=..., neighbors=...)`.
 

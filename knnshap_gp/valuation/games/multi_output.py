@@ -23,17 +23,11 @@ class MultiOutputGame:
         self.query_seconds = sum(game.query_seconds for game in games)
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
-        output_count = len(self.games)
-        values = chunk.values
         for game, targets in zip(self.games, np.ascontiguousarray(chunk.targets.T), strict=True):
-            column = replace(
-                chunk,
-                targets=targets,
-                values=np.zeros(values.shape),
-                variances=None if chunk.variances is None else np.zeros(values.shape),
-            )
+            variances = None if chunk.variances is None else np.zeros(chunk.values.shape)
+            column = replace(chunk, targets=targets, values=np.zeros(chunk.values.shape), variances=variances)
             game.fill_values(ranking, column)
-            values += column.values
-            if chunk.variances is not None and column.variances is not None:
-                chunk.variances[:] += column.variances / output_count**2  # each game has its own seed
-        values /= output_count
+            chunk.values[:] += column.values
+            if chunk.variances is not None and variances is not None:
+                chunk.variances[:] += variances / len(self.games) ** 2  # each game has its own seed
+        chunk.values[:] /= len(self.games)

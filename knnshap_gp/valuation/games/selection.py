@@ -91,7 +91,7 @@ def select_solver(spec: ValuationSpec, *, allow_sampling: bool) -> ValuationSolv
         )
     return solver
 
-# %% ../../../nbs/valuation/games/11_selection.ipynb #caf44e4c
+# %% ../../../nbs/valuation/games/11_selection.ipynb #a3bbd225
 def _read_spec(problem: ValuationProblem, options: ValuationOptions, groups_are_players: bool) -> ValuationSpec:
     estimator = problem.estimator
     is_set = {
@@ -121,15 +121,12 @@ def encode_outlier_labels(problem: ValuationProblem) -> list[int] | None:
     pairs = zip(problem.output_classes, cycle(labels), strict=False)
     return [[*classes.train, *classes.test_only, label].index(label) for classes, label in pairs]
 
-
+# %% ../../../nbs/valuation/games/11_selection.ipynb #34f26f5f
 def _iter_parameters(
     problem: ValuationProblem, options: ValuationOptions, spec: ValuationSpec, seed: int
 ) -> Iterator[GameParameters]:
     """Yield the definition of each output's game."""
-    weights = problem.estimator.weights
-    weight_function = (
-        compute_inverse_distances if Setting.DISTANCE_WEIGHTS in spec else weights if callable(weights) else None
-    )
+    weights = compute_inverse_distances if Setting.DISTANCE_WEIGHTS in spec else problem.estimator.weights
     outlier_codes = encode_outlier_labels(problem)
     outputs = zip(get_outputs(problem.targets), get_outputs(problem.test_targets), strict=True)
     for output, (targets, test_targets) in enumerate(outputs):
@@ -138,11 +135,8 @@ def _iter_parameters(
         if problem.output_classes is not None:
             class_count = len(problem.output_classes[output].train)
             codes = np.arange(int(test_targets.max()) + 1)
-            empty_utilities = (
-                np.full(len(codes), 1 / class_count)
-                if outlier_codes is None
-                else 1.0 * (codes == outlier_codes[output])
-            )
+            guess_utilities = np.full(len(codes), 1 / class_count)
+            empty_utilities = guess_utilities if outlier_codes is None else 1.0 * (codes == outlier_codes[output])
         yield GameParameters(
             targets=targets,
             test_targets=test_targets,
@@ -152,7 +146,7 @@ def _iter_parameters(
             group_codes=problem.group_codes if Setting.GROUPS in spec else None,
             is_fixed=problem.is_fixed,
             soft_label=options["soft_label"],
-            weight_function=weight_function,
+            weight_function=weights if callable(weights) else None,
             weight_bits=int(options["weight_bits"]),
             empty_utilities=empty_utilities,
             permutation_count=max(int(options["n_permutations"] or 0), MIN_PERMUTATIONS),
