@@ -66,7 +66,7 @@ def estimate_game_seconds(terms: TermGroup, semivalue: Semivalue, player_count: 
     term_count = share * len(terms)
     return term_count * (costs.GAME_SECONDS * player_count + node_count * per_node)
 
-# %% ../../nbs/products/05_layout.ipynb #323bbcf6
+# %% ../../nbs/products/05_layout.ipynb #0e168591
 class ProductLayout:
     """A `ProductSum` and its reference rows, as the compiled loops take them.
 
@@ -86,7 +86,7 @@ class ProductLayout:
         self.sum = product_sum
         self.terms = product_sum.terms
         self.player_count = player_count
-        self._original_terms = original_terms or self.terms
+        self.original_terms = original_terms or self.terms
         has_pairs = isinstance(product_sum.points, PointPairs)
         column_players = np.tile(product_sum.column_players, 2 if has_pairs else 1)
         self._point_columns = np.argsort(column_players, kind="stable")
@@ -98,17 +98,13 @@ class ProductLayout:
         if point_tiles is None and not has_pairs:  # pairs of points are created a batch at a time
             point_tiles = to_tiles(self.get_points(slice(None)))
         self._point_tiles = point_tiles
-        self.table = self._create_table(self.terms)
-        degree = self.terms.degree
+        self.table = self.create_table(self.terms)
         # Without an exponential, the polynomial's degree limits the degree of the integrand.
-        self._rule_player_count = player_count if self.terms.distances else min(player_count, degree)
-        self._functional = self.terms.polynomial * factorial(np.arange(degree + 1)) if degree else None
-        tile_seconds = LANE_COUNT * len(self.terms) * player_count * costs.FACTOR_SECONDS
-        self._min_shortened_count = (
-            costs.MIXTURE_FIT_SECONDS / 4 / tile_seconds if is_shortenable(self.terms) else np.inf
-        )
+        self._rule_player_count = player_count if self.terms.distances else min(player_count, self.terms.degree)
+        factorials = factorial(np.arange(self.terms.degree + 1))
+        self._functional = self.terms.polynomial * factorials if self.terms.degree else None
 
-    def _create_table(self, source: TermGroup, min_distance: float = 0.0) -> TermTable:
+    def create_table(self, source: TermGroup, min_distance: float = 0.0) -> TermTable:
         """Return the table for the coefficients and rates of `source`, for distances from `min_distance` on."""
         terms = replace(self.terms, coefficients=source.coefficients, rates=source.rates)
         rates = terms.compute_column_rates().take(self._point_columns, axis=2)
@@ -139,24 +135,6 @@ class ProductLayout:
         weights = self.reference_weights[references]
         return GameBatch(rows, self.references[references], weights, point_tiles, self.weight_tiles[tiles])
 
-    def _split_by_distance(self, games: GameBatch, is_selected: Bools) -> list[tuple[GameBatch, Bools, TermTable]]:
-        """Divide the games into those far from their points and the rest, each with its shortened mixture."""
-        lower_bounds, upper_bounds = np.empty((2, *is_selected.shape))
-        _bound_distances(games, self._create_table(_UNIT_TERM), lower_bounds, upper_bounds)
-        if not 1e-100 < upper_bounds.max() < 1e100:
-            return [(games, is_selected, self.table)]
-        high = 2.0 ** (np.ceil(2 * np.log2(upper_bounds.max())) / 2)
-        typical = np.partition(lower_bounds, lower_bounds.size // 10, axis=None)[lower_bounds.size // 10]
-        low = 2.0 ** (np.floor(2 * np.log2(typical)) / 2) if typical > high / 4096 else 0.0
-        levels = []
-        for level_low, is_in_level in [(low, lower_bounds >= low), (0.0, lower_bounds < low)]:
-            is_used = is_in_level.any(axis=(1, 2))
-            if is_used.any():
-                table = self._create_table(shorten_terms(self._original_terms, level_low, high), level_low)
-                batch = games._replace(point_tiles=games.point_tiles[is_used], weight_tiles=games.weight_tiles[is_used])
-                levels.append((batch, is_in_level[is_used], table))
-        return levels
-
     def integrate_games(
         self, games: GameBatch, semivalue: Semivalue, sets: Ints | None, terms: slice | None = None
     ) -> Floats:
@@ -166,10 +144,32 @@ class ProductLayout:
             sets = np.arange(self.player_count)[:, None]
         is_selected = np.ones((len(games.point_tiles), len(games.reference_weights), len(games.rows)), dtype=bool)
         levels = [(games, is_selected, self.table if terms is None else self.table.take_terms(terms))]
-        if terms is None and is_selected.size >= self._min_shortened_count:
-            levels = self._split_by_distance(games, is_selected)
+        seconds = is_selected.size * LANE_COUNT * len(self.terms) * self.player_count * costs.FACTOR_SECONDS
+        if terms is None and seconds >= costs.MIXTURE_FIT_SECONDS / 4 and is_shortenable(self.terms):
+            levels = _split_by_distance(self, games, is_selected)
         set_count = self.player_count if sets is None else len(sets)
         values = np.zeros((len(games.rows), set_count + 1, games.weight_tiles.shape[1]))
         for level in levels:
             integrate_games(*level, rules, sets, self._functional, values.reshape(len(values), -1))
         return values
+
+# %% ../../nbs/products/05_layout.ipynb #41e82357
+def _split_by_distance(
+    layout: ProductLayout, games: GameBatch, is_selected: Bools
+) -> list[tuple[GameBatch, Bools, TermTable]]:
+    """Divide the games into those far from their points and the rest, each with its shortened mixture."""
+    lower_bounds, upper_bounds = np.empty((2, *is_selected.shape))
+    _bound_distances(games, layout.create_table(_UNIT_TERM), lower_bounds, upper_bounds)
+    if not 1e-100 < upper_bounds.max() < 1e100:
+        return [(games, is_selected, layout.table)]
+    high = 2.0 ** (np.ceil(2 * np.log2(upper_bounds.max())) / 2)
+    typical = np.partition(lower_bounds, lower_bounds.size // 10, axis=None)[lower_bounds.size // 10]
+    low = 2.0 ** (np.floor(2 * np.log2(typical)) / 2) if typical > high / 4096 else 0.0
+    levels = []
+    for level_low, is_in_level in [(low, lower_bounds >= low), (0.0, lower_bounds < low)]:
+        is_used = is_in_level.any(axis=(1, 2))
+        if is_used.any():
+            table = layout.create_table(shorten_terms(layout.original_terms, level_low, high), level_low)
+            batch = games._replace(point_tiles=games.point_tiles[is_used], weight_tiles=games.weight_tiles[is_used])
+            levels.append((batch, is_in_level[is_used], table))
+    return levels

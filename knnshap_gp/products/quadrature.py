@@ -43,17 +43,22 @@ def create_gauss_rules(semivalue: Semivalue, player_count: int, degree: int) -> 
 
 
 @jit_inlined
-def select_nodes(rules: GaussRules, digits: int, a: Floats, b: Floats, c: Floats, d: Floats, length: int) -> range:
+def select_nodes(
+    rules: GaussRules, digits: int, a: Floats, b: Floats, c: Floats, d: Floats, length: int, gap: Floats
+) -> range:
     """Return the nodes for the games between any mixture of `a` and `c`, and the same mixture of `b` and `d`.
 
-    Each holds a series of `length` coefficients per player.
+    Each holds a series of `length` coefficients per player. The same pass writes `a - b` to `gap`.
     """
     rule = len(rules.starts) - 2
     spread = broadcast(0.0)
-    for j in range(0, len(a) if rule else 0, length):
-        first = abs(load(a, j) - load(b, j)) / (maximum(load(a, j), load(b, j)) + 1e-300)
-        second = abs(load(c, j) - load(d, j)) / (maximum(load(c, j), load(d, j)) + 1e-300)
-        spread = spread + maximum(first, second)
+    for j in range(0, len(a), length):
+        if rule:
+            first = abs(load(a, j) - load(b, j)) / (maximum(load(a, j), load(b, j)) + 1e-300)
+            second = abs(load(c, j) - load(d, j)) / (maximum(load(c, j), load(d, j)) + 1e-300)
+            spread = spread + maximum(first, second)
+        for k in range(j, j + length):
+            store(gap, k, load(a, k) - load(b, k))
     largest_spread = reduce_max(spread)
     while rule and rules.max_spreads[digits, rule - 1] >= largest_spread:
         rule -= 1
@@ -62,12 +67,12 @@ def select_nodes(rules: GaussRules, digits: int, a: Floats, b: Floats, c: Floats
 # %% ../../nbs/products/04_quadrature.ipynb #3a350a98
 @jit_inlined
 def add_first_order(
-    absent: Floats, gap: Floats, gains: Floats, t: float, weight: Vector, prefixes: Floats, sums: Floats
+    absent: Floats, gap: Floats, gains: Floats | None, t: float, weight: Vector, prefixes: Floats, sums: Floats
 ) -> None:
-    """Add each player's entry of `gains` times the product of the other players' `absent + t * gap`."""
+    """Add the product of the other players' `absent + t * gap` for each player, times its entry of any `gains`."""
     product = weight
     for j in range(len(gap)):
-        store(prefixes, j, product * load(gains, j))
+        store(prefixes, j, product if gains is None else product * load(gains, j))
         product = product * (load(absent, j) + t * load(gap, j))
     product = broadcast(1.0)
     for j in range(len(gap) - 1, -1, -1):
@@ -162,8 +167,8 @@ def _is_negligible(threshold: float, present: Floats, absent: Floats) -> bool:
 
 @jit_inlined
 def _add_game(
-    present: Floats,
     absent: Floats,
+    gap: Floats,
     weight: float,
     nodes: range,
     rules: GaussRules,
@@ -173,18 +178,15 @@ def _add_game(
     sums: Floats,
 ) -> None:
     """Add the integral of one tile of games to `sums`."""
-    gap = scratch[0][: len(present)]
-    for k in range(len(gap)):
-        store(gap, k, load(present, k) - load(absent, k))
     for node in nodes:
         t = rules.nodes[node]
         node_weight = broadcast(weight * rules.weights[node])
         if sets is None:
-            add_first_order(absent, gap, gap, t, node_weight, scratch[1], sums)
+            add_first_order(absent, gap, gap, t, node_weight, scratch, sums)
         elif functional is None:
-            _add_interactions(absent, gap, t, node_weight, sets, scratch[1], sums)
+            _add_interactions(absent, gap, t, node_weight, sets, scratch, sums)
         else:
-            add_series(absent, gap, gap, t, node_weight, functional, sets, scratch[1], sums)
+            add_series(absent, gap, gap, t, node_weight, functional, sets, scratch, sums)
 
 # %% ../../nbs/products/04_quadrature.ipynb #24a96980
 class GameBatch(NamedTuple):
@@ -228,7 +230,8 @@ def integrate_games(
     group_size = min(ROW_GROUP_SIZE, len(rows))
     present = allocate_vectors(group_size, size)
     absent = allocate_vectors(1, size)[0]
-    scratch = allocate_vectors(2, size + 2 * length)
+    gap = allocate_vectors(1, size)[0]
+    scratch = allocate_vectors(1, size + 2 * length)[0]
     sums = allocate_vectors(group_size, set_count + 1)
     totals = allocate_vectors(group_size, values.shape[1])
     for k in range(0, size, length):
@@ -236,10 +239,11 @@ def integrate_games(
     for first in range(0, len(rows), group_size):
         row_count = min(group_size, len(rows) - first)
         for tile in range(len(point_tiles)):
+            points = point_tiles[tile]
             for term in range(len(terms.rates)):
                 threshold = terms.thresholds[term]
                 for i in range(row_count):
-                    prediction = fill_series(rows[first + i], point_tiles[tile], terms, term, functional, present[i])
+                    prediction = fill_series(rows[first + i], points, terms, term, functional, present[i])
                     if is_selected[tile, 0, first + i]:
                         store(sums[i], set_count, load(sums[i], set_count) + prediction)
                 for reference in range(len(reference_weights)):
@@ -249,12 +253,13 @@ def integrate_games(
                         if not is_selected[tile, reference, first + i]:
                             continue
                         if not is_filled:
-                            fill_series(references[reference], point_tiles[tile], terms, term, functional, absent)
+                            fill_series(references[reference], points, terms, term, functional, absent)
                             is_filled = True
-                        if threshold and _is_negligible(threshold, present[i], absent):
+                        factors = present[i]
+                        if threshold and _is_negligible(threshold, factors, absent):
                             continue
-                        nodes = select_nodes(rules, terms.digits[term], present[i], absent, present[i], absent, length)
-                        _add_game(present[i], absent, weight, nodes, rules, sets, functional, scratch, sums[i])
+                        nodes = select_nodes(rules, terms.digits[term], factors, absent, factors, absent, length, gap)
+                        _add_game(absent, gap, weight, nodes, rules, sets, functional, scratch, sums[i])
             for i in range(row_count):
                 _move_weighted(sums[i], weight_tiles[tile], totals[i])
         for i in range(row_count):

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['ExplanationGame', 'InterventionalGame', 'RestrictedKernelGame', 'ProductKernelGame']
 
-# %% ../../../nbs/explanation/games/02_model_games.ipynb #9c75d64d
+# %% ../../../nbs/explanation/games/02_model_games.ipynb #96fa8e9b
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,7 +51,7 @@ _HYBRIDS_PER_ROW = 4
 def _get_fixed_players(players: Ints, row: int, references: Ints) -> Ints:
     return players
 
-
+# %% ../../../nbs/explanation/games/02_model_games.ipynb #2bb859c0
 class ExplanationGame(KernelInputs, ABC):
     """A game on the features of a model. `form` is its kernel form, if each kernel column belongs to one player."""
 

@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['CoalitionBatch', 'check_finite', 'KernelWorths', 'estimate_kernel_seconds', 'ModelWorths']
 
-# %% ../../../nbs/explanation/games/01_worths.ipynb #42675251
+# %% ../../../nbs/explanation/games/01_worths.ipynb #d112c6fb
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -51,7 +51,7 @@ def check_finite(worths: Floats) -> Floats:
         raise ValueError("The model's output is NaN or infinite when some features are absent, so it has no values.")
     return worths
 
-
+# %% ../../../nbs/explanation/games/01_worths.ipynb #b539f1ec
 @dataclass(frozen=True)
 class _CoalitionRows:
     """The hybrid or restricted rows of a batch, which exist only as column sums."""
@@ -65,8 +65,8 @@ class _CoalitionRows:
 
     def _compute_shares(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnSum) -> Floats:
         """Return (pairs, shares, points): the unlisted players' share, each player's if present, then if absent."""
-        is_owner = self.worths.column_players[column_map] == self.batch.players[:, None]
-        weights = np.vstack([~is_owner.any(axis=0), is_owner]) * column_sum.weights
+        is_member = self.worths.column_players[column_map] == self.batch.players[:, None]
+        weights = np.vstack([~is_member.any(axis=0), is_member]) * column_sum.weights
         sides = [(self.worths.rows[column_map][self.batch.rows], weights)]
         if self.worths.references is not None:
             sides.append((self.worths.references[column_map][self.batch.references], weights[1:]))
@@ -141,8 +141,8 @@ class ModelWorths:
         row_bytes = 8 * (4 * width + sum(part.points.shape[0] for part in parts) + 64)
         outputs = []
         for part in split_range(len(batch.rows) * coalition_count, BLOCK_BYTES / row_bytes):
-            pairs, positions = np.divmod(np.arange(part.start, part.stop), coalition_count)
-            coalitions = batch.coalitions[pairs % len(batch.coalitions), positions]
+            pairs, indices = np.divmod(np.arange(part.start, part.stop), coalition_count)
+            coalitions = batch.coalitions[pairs % len(batch.coalitions), indices]
             hybrids = self.hybrids.gather(batch.rows[pairs], batch.references[pairs], batch.players, coalitions)
             outputs.append(compute_outputs(self.model, TransformedRows(hybrids, self.model.columns)))
         return np.concatenate(outputs).reshape(len(batch.rows), coalition_count, -1)

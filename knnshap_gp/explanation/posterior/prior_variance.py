@@ -45,12 +45,16 @@ def _add_corners(
     absent = scratch[0]
     gap = scratch[1][:size]
     mixed = scratch[2]
+    others = scratch[4]  # the integral of the product of the other players' factors
     # A product of the other players' factors is negligible if all factors add up to less. Series have no such bound.
     min_sum = (size - 1) * (0.5 * 10.0**-digits) ** (1 / max(size - 1, 1)) if functional is None else -np.inf
+    length = 1 if functional is None else len(functional)
+    s_nodes = select_nodes(rules, digits, x_x, x_b, b_x, b_b, length, gap)
+    t_nodes = select_nodes(rules, digits, x_x, b_x, x_b, b_b, length, gap)
     for k in range(size):
-        store(mixed, k, (load(x_x, k) - load(b_x, k)) - (load(x_b, k) - load(b_b, k)))
-    t_nodes = select_nodes(rules, digits, x_x, b_x, x_b, b_b, size // len(sets))
-    for s_node in select_nodes(rules, digits, x_x, x_b, b_x, b_b, size // len(sets)):
+        store(others, k, broadcast(0.0))
+        store(mixed, k, load(gap, k) - (load(x_b, k) - load(b_b, k)))
+    for s_node in s_nodes:
         s = rules.nodes[s_node]
         absent_sum = broadcast(0.0)
         gap_sum = broadcast(0.0)
@@ -59,15 +63,19 @@ def _add_corners(
             store(gap, k, load(x_b, k) - load(b_b, k) + s * load(mixed, k))
             absent_sum = absent_sum + load(absent, k)
             gap_sum = gap_sum + load(gap, k)
+        absent_bound = reduce_max(absent_sum)
+        gap_bound = reduce_max(absent_sum + gap_sum) - absent_bound
         for t_node in t_nodes:
             t = rules.nodes[t_node]
-            if reduce_max(absent_sum + t * gap_sum) < min_sum:
+            if absent_bound + t * gap_bound < min_sum:
                 continue
             node_weight = weight * (rules.weights[s_node] * rules.weights[t_node])
             if functional is None:
-                add_first_order(absent, gap, mixed, t, node_weight, scratch[3], sums)
+                add_first_order(absent, gap, None, t, node_weight, scratch[3], others)
             else:
                 add_series(absent, gap, mixed, t, node_weight, functional, sets, scratch[3], sums)
+    for j in range(len(sets)):
+        store(sums, j, load(sums, j) + load(others, j) * load(mixed, j))
 
 # %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #eed12f42
 @jit
@@ -88,7 +96,7 @@ def _integrate_prior(
     x_b = allocate_vectors(len(tiles), size)
     b_x = allocate_vectors(1, size)[0]
     b_b = allocate_vectors(1, size)[0]
-    scratch = allocate_vectors(4, size + 2 * length)
+    scratch = allocate_vectors(5, size + 2 * length)
     sums = allocate_vectors(1, len(sets))[0]
     row_tile = allocate_vectors(1, rows.shape[1])[0]
     for row in range(len(rows)):
@@ -126,7 +134,7 @@ class PriorLayout(ProductLayout):
             return self.table
         # Where a Tanimoto kernel's dot product is not 0, its distance is at least 3/4 of one value's square.
         low = 0.75 * np.square(values[values != 0]).min() if self.terms.is_tanimoto else 0.0
-        return self._create_table(shorten_terms(self.terms, low, 2.0 ** math.ceil(math.log2(high))))
+        return self.create_table(shorten_terms(self.terms, low, 2.0 ** math.ceil(math.log2(high))))
 
     def integrate_prior(self, rows: Floats, references: slice, semivalue: Semivalue) -> Floats:
         """Return the share of some background rows in the prior variances, as (rows, players). `rows` are arranged."""

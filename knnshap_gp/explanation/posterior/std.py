@@ -200,9 +200,8 @@ def _enumerate_variances(
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #776fe5ee
 def _compute_variances(problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior) -> Floats:
     # The variances need the game's players and reference rows, but not the expansions of the mean.
-    games = game.get_product_games(
-        replace(game.form, expansions=()) if isinstance(game.form, KernelForm) else game.form
-    )
+    form = replace(game.form, expansions=()) if isinstance(game.form, KernelForm) else game.form
+    games = game.get_product_games(form)
     result = games if isinstance(games, Unsupported) else _integrate_variances(problem, games, posterior)
     return _enumerate_variances(problem, game, posterior, result) if isinstance(result, Unsupported) else result
 

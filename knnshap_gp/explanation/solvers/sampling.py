@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SamplingSolver']
 
-# %% ../../../nbs/explanation/solvers/07_sampling.ipynb #6ff8473c
+# %% ../../../nbs/explanation/solvers/07_sampling.ipynb #b53288e6
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
@@ -44,7 +44,7 @@ class _Samples(NamedTuple):
     first_order: Floats  # (references, samples, players, columns): the index's first-order values
     prediction: Floats
 
-
+# %% ../../../nbs/explanation/solvers/07_sampling.ipynb #4d0c4287
 @dataclass(frozen=True)
 class _Task:
     worths: Worths

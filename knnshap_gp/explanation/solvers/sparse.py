@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SparseSolver']
 
-# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #00c2319c
+# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #51071553
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from math import comb
@@ -39,7 +39,7 @@ def _scatter_columns(starts: Ints, rows: Ints, values: Floats, columns: Ints, ti
             row = np.uint64(rows[entry])
             tiles[row // np.uint64(LANE_COUNT), index, row % np.uint64(LANE_COUNT)] = values[entry]
 
-
+# %% ../../../nbs/explanation/solvers/04_sparse.ipynb #d3bac8fe
 class _SparseSum:
     """A `ProductSum` whose points can be compressed to some of their columns."""
 
