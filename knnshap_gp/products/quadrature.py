@@ -228,10 +228,10 @@ def integrate_games(
     size = (len(terms.column_starts) - 1) * length
     set_count = values.shape[1] // weight_tiles.shape[1] - 1
     group_size = min(ROW_GROUP_SIZE, len(rows))
-    present = allocate_vectors(group_size, size)
-    absent = allocate_vectors(1, size)[0]
-    gap = allocate_vectors(1, size)[0]
-    scratch = allocate_vectors(1, size + 2 * length)[0]
+    buffers = allocate_vectors(group_size + 3, size + 2 * length)
+    absent = buffers[group_size][:size]  # the first buffers hold the factors of the group's rows
+    gap = buffers[group_size + 1][:size]
+    scratch = buffers[group_size + 2]
     sums = allocate_vectors(group_size, set_count + 1)
     totals = allocate_vectors(group_size, values.shape[1])
     for k in range(0, size, length):
@@ -243,7 +243,7 @@ def integrate_games(
             for term in range(len(terms.rates)):
                 threshold = terms.thresholds[term]
                 for i in range(row_count):
-                    prediction = fill_series(rows[first + i], points, terms, term, functional, present[i])
+                    prediction = fill_series(rows[first + i], points, terms, term, functional, buffers[i])
                     if is_selected[tile, 0, first + i]:
                         store(sums[i], set_count, load(sums[i], set_count) + prediction)
                 for reference in range(len(reference_weights)):
@@ -255,7 +255,7 @@ def integrate_games(
                         if not is_filled:
                             fill_series(references[reference], points, terms, term, functional, absent)
                             is_filled = True
-                        factors = present[i]
+                        factors = buffers[i][:size]
                         if threshold and _is_negligible(threshold, factors, absent):
                             continue
                         nodes = select_nodes(rules, terms.digits[term], factors, absent, factors, absent, length, gap)
