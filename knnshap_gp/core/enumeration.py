@@ -16,7 +16,7 @@ from scipy.special import comb
 from .arrays import Bools, Floats
 from .semivalues import Semivalue
 
-type Game = Callable[[Bools], ArrayLike]
+type WorthFunction = Callable[[Bools], ArrayLike]
 
 
 def list_coalitions(player_count: int, codes: slice = slice(None)) -> Bools:
@@ -36,7 +36,7 @@ def check_coalitions(coalitions: ArrayLike, player_count: int) -> Bools:
     return np.asarray(array, dtype=np.bool_)
 
 
-def evaluate_game(game: Game, coalitions: Bools) -> Floats:
+def evaluate_game(game: WorthFunction, coalitions: Bools) -> Floats:
     """Call a user's game, and validate its worths."""
     worths = np.asarray(game(coalitions), dtype=np.float64)
     if worths.shape[:1] != coalitions.shape[:1] or worths.ndim > 2:

@@ -71,7 +71,7 @@ class Semivalue:
         """Return the distribution of the other players, given that one has joined."""
         return Semivalue((self.mean + self.dispersion) / (1 + self.dispersion), self.dispersion / (1 + self.dispersion))
 
-# %% ../../nbs/core/10_semivalues.ipynb #b1a397d1
+# %% ../../nbs/core/10_semivalues.ipynb #63465f98
 class Shapley(Semivalue):
     """The Shapley value: every coalition size has the same weight, and the values add up to the total gain.
 
@@ -119,7 +119,7 @@ class Banzhaf(Semivalue):
     def __repr__(self) -> str:
         return "Banzhaf()"
 
-
+# %% ../../nbs/core/10_semivalues.ipynb #552bb0cf
 class BetaShapley(Semivalue):
     """Beta Shapley: each player joins with a probability drawn from `Beta(beta, alpha)`.
 

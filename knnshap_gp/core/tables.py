@@ -220,8 +220,10 @@ class Table:
 
     def _convert_dense(self) -> Floats:
         data = self.data
-        if is_pandas_like_dataframe(data) and all(
-            isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(data.dtypes.array)
+        if (
+            self.is_frame
+            and is_pandas_like_dataframe(data)
+            and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(data.dtypes.array))
         ):
             data = data.to_numpy(np.float64)
         elif self.is_frame and len(set(nw.from_native(data, eager_only=True).schema.dtypes())) == 1:

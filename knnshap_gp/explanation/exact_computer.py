@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.blocks import split_range
-from ..core.enumeration import Game, compute_values_from_worths, evaluate_game, list_coalitions
+from ..core.enumeration import WorthFunction, compute_values_from_worths, evaluate_game, list_coalitions
 from ..core.interactions import FIRST_ORDER_INDICES, INDICES, aggregate_orders, check_index
 from ..core.names import create_default_names
 from ..core.validation import check_integer
@@ -46,7 +46,7 @@ class ExactComputer:
     array([0.5, 0.5])
     """
 
-    def __init__(self, game: Game, n_players: int | None = None) -> None:
+    def __init__(self, game: WorthFunction, n_players: int | None = None) -> None:
         declared_count = getattr(game, "n_players", n_players)
         if declared_count is None:
             raise ValueError("n_players is required, because the game has no attribute n_players.")

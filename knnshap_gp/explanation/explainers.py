@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['InterventionalExplainer', 'ProductKernelExplainer']
 
-# %% ../../nbs/explanation/08_explainers.ipynb #dd1285d8
+# %% ../../nbs/explanation/08_explainers.ipynb #e18a4411
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -78,7 +78,7 @@ class _Explainer:
         >>> InterventionalExplainer(model, [[0, 0]]).explain([1, 1]).values
         array([2., 3.])
         """
-        return self._explain(self._reader.read_row(x), return_std, None, None)[0]
+        return self._explain(self._reader.read_row(x), 0, return_std, None, None)
 
     def explain_X(
         self, X: TableLike, *, return_std: bool = False, n_jobs: int | None = None, progress: bool | None = None
@@ -118,9 +118,12 @@ class _Explainer:
                [4., 3.]])
         """
         check_run_options(n_jobs, progress)
-        return self._explain(self._reader.read_rows(X), return_std, n_jobs, progress)
+        return self._explain(self._reader.read_rows(X), slice(None), return_std, n_jobs, progress)
 
-    def _explain(self, table: Table, return_std: bool, n_jobs: int | None, progress: bool | None) -> Explanation:
+    def _explain(
+        self, table: Table, rows: int | slice, return_std: bool, n_jobs: int | None, progress: bool | None
+    ) -> Explanation:
+        """Explain `table`. An integer for `rows` drops the axis over the rows."""
         check_option(return_std, "return_std", (False, True))
         game = self._game
         output_count = len(game.baseline)
@@ -135,27 +138,27 @@ class _Explainer:
         if not all(np.isfinite(array).all() for array in (solution.predictions, values, *interactions)):
             raise ValueError(f"The model's kernel overflows on {table.name}. Rescale the features.")
         game.verify_rows(problem.rows, solution.predictions, n_jobs)
-        selected = slice(None) if output_count > 1 else 0
+        outputs = slice(None) if output_count > 1 else 0
         return Explanation(
-            values=values[..., selected],
+            values=values[rows, :, outputs],
             baseline_value=game.baseline.copy() if output_count > 1 else float(game.baseline[0]),
-            prediction=solution.predictions[..., selected],
+            prediction=solution.predictions[rows, outputs],
             feature_names=game.players.get_names(table.columns),
             output_names=game.outputs.column_names if output_count > 1 else None,
             index=self.index,
-            interactions=[order[..., selected] for order in interactions],
-            data=game.players.select_cells(_get_cells(problem.rows, game)),
-            row_names=table.row_names if table.index is None else table.index,
+            interactions=[order[rows, :, outputs] for order in interactions],
+            data=game.players.select_cells(_get_cells(problem.rows, game))[rows],
+            row_names=(table.row_names if table.index is None else table.index)[rows],
             output_label=game.outputs.label,
-            std=None if std is None else std[..., selected],
-            stderr=(np.zeros(values.shape) if solution.stderr is None else solution.stderr)[..., selected],
+            std=None if std is None else std[rows, :, outputs],
+            stderr=(np.zeros(values.shape) if solution.stderr is None else solution.stderr)[rows, :, outputs],
         )
 
     def __repr__(self) -> str:
         details = f"{len(self._game.players)} players, {self._game.outputs.label}, {self.index}, by {self._solver_name}"
         return f"{type(self).__name__}({details})"
 
-
+# %% ../../nbs/explanation/08_explainers.ipynb #b8cf4469
 def _get_cells(rows: TransformedRows, game: ExplanationGame) -> NativeTable:
     """Return the features' own values: as numbers if the kernel takes them directly."""
     identity = next((column_map for column_map in game.column_players if not column_map.steps), None)

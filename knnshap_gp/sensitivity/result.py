@@ -5,7 +5,7 @@
 # %% auto #0
 __all__ = ['SensitivityResult', 'stack_results']
 
-# %% ../../nbs/sensitivity/08_result.ipynb #9caf4af7
+# %% ../../nbs/sensitivity/08_result.ipynb #bc99f41b
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -146,7 +146,7 @@ class SensitivityResult:
         summary = repr(self) + (f", showing {self.output_names[0]}" if self.output_names else "")
         return format_html_table(summary, self.feature_names, _INDEX_NAMES, shown._stack_indices().round(6))
 
-
+# %% ../../nbs/sensitivity/08_result.ipynb #79b997c6
 def stack_results(results: Sequence[SensitivityResult], outputs: Outputs) -> SensitivityResult:
     """Join the result of each of `outputs`."""
     first = replace(results[0], output_label=outputs.label)

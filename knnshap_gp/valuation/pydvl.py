@@ -22,7 +22,7 @@ from ..core.validation import check_option
 from .result import ValuationResult, extend_result
 from .shapley import knn_shapley
 
-# %% ../../nbs/valuation/12_pydvl.ipynb #684d7295
+# %% ../../nbs/valuation/12_pydvl.ipynb #3f2d9f00
 type Positions = int | slice | Sequence[int] | Ints | Bools | None
 
 
@@ -32,7 +32,7 @@ class RawData(NamedTuple):
     x: NativeTable
     y: AnyArray
 
-
+# %% ../../nbs/valuation/12_pydvl.ipynb #48003081
 class Dataset:
     """Rows with their labels and names, as in pyDVL.
 

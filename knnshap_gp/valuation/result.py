@@ -49,7 +49,7 @@ class RunRecord:
             test_rows = self.test_rows.merge(other.test_rows)
         return RunRecord(self.definition, self.test_fingerprints | other.test_fingerprints, test_rows=test_rows)
 
-# %% ../../nbs/valuation/03_result.ipynb #7f899c95
+# %% ../../nbs/valuation/03_result.ipynb #252c46f3
 _SORT_KEYS = {"value": "values", "stderr": "stderr", "variance": "stderr", "index": "indices", "name": "names"}
 
 
@@ -253,7 +253,7 @@ class ValuationResult:
         record = RunRecord(**state["_record"] | {"test_rows": sketch and RowSketch(**sketch)})
         vars(self).update(state, _moments=WeightedMoments(**state["_moments"]), _record=record)
 
-
+# %% ../../nbs/valuation/03_result.ipynb #551c2c2e
 def create_result(
     moments: WeightedMoments, names: AnyArray, record: RunRecord, index: PandasIndex = None
 ) -> ValuationResult:

@@ -23,7 +23,7 @@ from .options import ValuationOptions, list_options, read_options
 from .problem import ValuationProblem, read_problem
 from .result import RunRecord, ValuationResult, create_result
 
-# %% ../../nbs/valuation/09_knn_shapley.ipynb #4f746b74
+# %% ../../nbs/valuation/09_knn_shapley.ipynb #37faa9d4
 def _compute_moments(problem: ValuationProblem, options: ValuationOptions, plan: ValuationPlan) -> WeightedMoments:
     summands = {"weighted_sum": Summand(), "squared_sum": Summand(weight_power=2, is_squared=True)}
     if problem.test_weights is not None:
@@ -43,7 +43,7 @@ def _compute_moments(problem: ValuationProblem, options: ValuationOptions, plan:
         value_scale=problem.target_scale**2,
     )
 
-
+# %% ../../nbs/valuation/09_knn_shapley.ipynb #c6b59ff6
 @list_options
 def knn_shapley(
     model: Estimator,

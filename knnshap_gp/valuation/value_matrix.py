@@ -26,7 +26,7 @@ from .games.selection import create_plan, encode_outlier_labels
 from .options import ValuationOptions, read_options
 from .problem import ValuationProblem, read_problem
 
-# %% ../../nbs/valuation/10_value_matrix.ipynb #95a825d7
+# %% ../../nbs/valuation/10_value_matrix.ipynb #f47ca60c
 def _predict_test_targets(problem: ValuationProblem) -> ValuationProblem:
     """Return the problem with the predictions of the estimator, fitted on all training rows, as its test targets."""
     estimator = clone(problem.estimator)
@@ -46,7 +46,7 @@ def _predict_test_targets(problem: ValuationProblem) -> ValuationProblem:
         predictions = estimator.predict(queries)
     return replace(problem, test_targets=predictions.astype(problem.targets.dtype))
 
-
+# %% ../../nbs/valuation/10_value_matrix.ipynb #32b7d396
 def _read_test_rows(X_test: RowLike, y_test: RowLike | None, X: TableLike) -> tuple[Table, TableLike | Table | None]:
     """Return the test table and its labels, also if `X_test` is a single row and `y_test` its labels."""
     train = read_table(X, "X", allow_1d=True)
@@ -64,7 +64,7 @@ def _read_test_rows(X_test: RowLike, y_test: RowLike | None, X: TableLike) -> tu
         return test, read_row(y_test, "y_test") if is_named else labels
     return test, y_test
 
-
+# %% ../../nbs/valuation/10_value_matrix.ipynb #e9a303dc
 def compute_value_matrix(
     model: Estimator,
     X: TableLike,

@@ -27,7 +27,7 @@ from ..fingerprints import sketch_rows
 from ..result import ValuationResult, get_test_rows
 from ..targets import infer_label_dtype, read_targets, split_outputs
 
-# %% ../../../nbs/valuation/evaluation/03_curves.ipynb #7389265d
+# %% ../../../nbs/valuation/evaluation/03_curves.ipynb #e7a3b02f
 @dataclass(frozen=True, eq=False)
 class RemovalCurve:
     """The test score after removing each fraction of the training rows, in three orders.
@@ -75,7 +75,7 @@ class RemovalCurve:
         """
         return import_optional("pandas").DataFrame(vars(self)).set_index("fractions")
 
-
+# %% ../../../nbs/valuation/evaluation/03_curves.ipynb #d40d4bb8
 def _read_row_values(result: ValuationResult | VectorLike, table: Table) -> Floats:
     if not isinstance(result, ValuationResult):
         return read_numbers(result, "result", table)
@@ -104,7 +104,7 @@ def _read_targets(y: TableLike, name: str, table: Table) -> AnyArray:
         axis=1 if len(columns) == 1 else (),
     )
 
-
+# %% ../../../nbs/valuation/evaluation/03_curves.ipynb #4f14fa5a
 def removal_curve(
     result: ValuationResult | VectorLike,
     model: Estimator,

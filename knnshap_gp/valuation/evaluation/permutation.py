@@ -10,7 +10,7 @@ import numpy as np
 
 from ...core.arrays import Floats, RandomState
 from ...core.blocks import split_range
-from ...core.enumeration import Game, evaluate_game
+from ...core.enumeration import WorthFunction, evaluate_game
 from ...core.validation import check_integer, check_result_size
 from .. import moments
 from ..result import RunRecord, ValuationResult, create_result
@@ -32,7 +32,7 @@ def _summarize_gains(gains: Floats) -> moments.WeightedMoments:
 
 # %% ../../../nbs/valuation/evaluation/02_permutation.ipynb #a8edca31
 def permutation_shapley(
-    game: Game, n_players: int, *, n_permutations: int, random_state: RandomState = None
+    game: WorthFunction, n_players: int, *, n_permutations: int, random_state: RandomState = None
 ) -> ValuationResult:
     """Estimate the Shapley values of any game from random permutations.
 

@@ -20,7 +20,7 @@ from ..fingerprints import sketch_rows
 from ..options import read_options
 from ..problem import read_problem
 
-# %% ../../../nbs/valuation/evaluation/01_utility.ipynb #c8fa9e1c
+# %% ../../../nbs/valuation/evaluation/01_utility.ipynb #60ffc742
 class _RankedMatches(NamedTuple):
     """One test row's ranking."""
 
@@ -28,7 +28,7 @@ class _RankedMatches(NamedTuple):
     match_shares: Floats  # by rank, the share of the outputs with the test label
     block_starts: Ints
 
-
+# %% ../../../nbs/valuation/evaluation/01_utility.ipynb #f93c0e48
 class KNNClassifierUtility:
     """The mean probability that a coalition of training rows gives to the test label.
 
