@@ -1,4 +1,4 @@
-"""Sensitivity indices against SciPy's sampling, and the cost of error bars."""
+"""Sensitivity indices against SciPy's sampling, feature effects against scikit-learn, and the cost of error bars."""
 
 import tracemalloc
 from collections.abc import Iterator
@@ -8,8 +8,9 @@ from functools import partial
 import numpy as np
 from measure import Row, fit_gp, make_normal_rows, time_call
 from scipy import stats
+from sklearn.inspection import partial_dependence
 
-from knnshap_gp import compute_sensitivity_indices
+from knnshap_gp import compute_feature_effects, compute_sensitivity_indices
 from knnshap_gp.explanation.posterior.std import compute_posterior_std
 from knnshap_gp.explanation.solvers.quadrature import QuadratureSolver
 from oracles.explanation import create_problem
@@ -36,6 +37,24 @@ def compare_with_scipy(kernel: str) -> Row:
         "against": "scipy.stats.sobol_indices",
         "ratio": sampled.seconds / exact.seconds,
         "note": f"{SAMPLE_COUNT:,} samples, which are off by {error:.1g}",
+    }
+
+
+def compare_with_sklearn(kernel: str) -> Row:
+    """Time the partial dependence of every feature of a 442 × 10 GP, over its training rows."""
+    model = fit_gp(442, 10, kernel)
+    X = model.X_train_
+    actual = time_call(partial(compute_feature_effects, model, X, progress=False))
+    expected = time_call(lambda: [partial_dependence(model, X, [j]).average[0] for j in range(10)], warm_up=False)
+    error = np.abs(np.array([effect.average for effect in actual.result]) - expected.result).max()
+    assert error < 1e-8, f"The effects differ from scikit-learn's by {error:.3g}."
+    std_seconds = time_call(partial(compute_feature_effects, model, X, return_std=True, progress=False)).seconds
+    return {
+        "work": f"partial dependence of all features, {kernel} GP, 442 × 10",
+        "seconds": actual.seconds,
+        "against": "sklearn.inspection.partial_dependence",
+        "ratio": expected.seconds / actual.seconds,
+        "note": f"{std_seconds / actual.seconds:.1f} times as long with bands",
     }
 
 
@@ -69,9 +88,10 @@ def compare_with_values(kernel: str, point_count: int, feature_count: int) -> Ro
 
 
 def measure_uncertainty() -> Iterator[Row]:
-    """Yield the rows for sensitivity indices and error bars."""
+    """Yield the rows for sensitivity indices, feature effects and error bars."""
     yield from map(compare_with_scipy, KERNELS)
     yield measure_large_model()
+    yield from map(compare_with_sklearn, KERNELS)
     for kernel in KERNELS:
         yield compare_with_values(kernel, 331, 10)
     yield compare_with_values("RBF", 2000, 50)

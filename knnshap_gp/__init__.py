@@ -4,11 +4,12 @@
 
 # %% auto #0
 __all__ = ['Banzhaf', 'BetaShapley', 'Dataset', 'DetectionCurve', 'ExactComputer', 'Explanation', 'FaissNeighbors',
-           'InterventionalExplainer', 'KNNClassifierUtility', 'KNNShapleyValuation', 'KernelExpansion', 'LabelIssues',
-           'LeaveOneOut', 'ProductKernelExplainer', 'ProductKernelGame', 'RemovalCurve', 'SensitivityResult', 'Shapley',
-           'TanimotoKernel', 'ValuationResult', 'beeswarm_plot', 'compute_label_values', 'compute_sensitivity_indices',
-           'compute_value_matrix', 'detection_curve', 'find_label_issues', 'knn_shapley', 'permutation_shapley',
-           'plot_dependence', 'plot_detection_curve', 'plot_extremes', 'plot_importance', 'plot_interactions',
+           'FeatureEffect', 'FeatureEffects', 'InterventionalExplainer', 'KNNClassifierUtility', 'KNNShapleyValuation',
+           'KernelExpansion', 'LabelIssues', 'LeaveOneOut', 'ProductKernelExplainer', 'ProductKernelGame',
+           'RemovalCurve', 'SensitivityResult', 'Shapley', 'TanimotoKernel', 'ValuationResult', 'beeswarm_plot',
+           'compute_feature_effects', 'compute_label_values', 'compute_sensitivity_indices', 'compute_value_matrix',
+           'detection_curve', 'find_label_issues', 'knn_shapley', 'permutation_shapley', 'plot_dependence',
+           'plot_detection_curve', 'plot_extremes', 'plot_feature_effects', 'plot_importance', 'plot_interactions',
            'plot_label_issues', 'plot_removal_curve', 'plot_sensitivity', 'plot_values', 'plot_waterfall',
            'removal_curve']
 
@@ -26,10 +27,13 @@ lazy from .kernels.expansion import KernelExpansion
 lazy from .kernels.tanimoto import TanimotoKernel
 lazy from .neighbors.faiss_index import FaissNeighbors
 lazy from .plots.bars import plot_importance, plot_label_issues, plot_sensitivity
+lazy from .plots.effects import plot_feature_effects
 lazy from .plots.features import beeswarm_plot, plot_dependence
 lazy from .plots.interactions import plot_interactions
 lazy from .plots.values import plot_detection_curve, plot_extremes, plot_removal_curve, plot_values
 lazy from .plots.waterfall import plot_waterfall
+lazy from .sensitivity.effect_result import FeatureEffect, FeatureEffects
+lazy from .sensitivity.feature_effects import compute_feature_effects
 lazy from .sensitivity.indices import compute_sensitivity_indices
 lazy from .sensitivity.result import SensitivityResult
 lazy from .valuation.evaluation.curves import DetectionCurve, RemovalCurve, detection_curve, removal_curve
@@ -52,6 +56,8 @@ _all_ = [
     "ExactComputer",
     "Explanation",
     "FaissNeighbors",
+    "FeatureEffect",
+    "FeatureEffects",
     "InterventionalExplainer",
     "KNNClassifierUtility",
     "KNNShapleyValuation",
@@ -66,6 +72,7 @@ _all_ = [
     "TanimotoKernel",
     "ValuationResult",
     "beeswarm_plot",
+    "compute_feature_effects",
     "compute_label_values",
     "compute_sensitivity_indices",
     "compute_value_matrix",
@@ -76,6 +83,7 @@ _all_ = [
     "plot_dependence",
     "plot_detection_curve",
     "plot_extremes",
+    "plot_feature_effects",
     "plot_importance",
     "plot_interactions",
     "plot_label_issues",

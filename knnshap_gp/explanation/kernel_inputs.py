@@ -44,10 +44,14 @@ class KernelInputs:
             return outputs
         return Outputs.for_targets(outputs.quantity if outputs else "prediction", output_count)
 
+    def wrap_rows(self, table: Table) -> TransformedRows:
+        """Return `table` as rows that run the preprocessing when it is needed."""
+        is_unrecorded = self.model.column_count is None and table.is_frame
+        return TransformedRows(table, table.columns if is_unrecorded else self.model.columns)
+
     def transform_rows(self, table: Table) -> TransformedRows:
         """Run the preprocessing on `table`, and validate the result."""
-        is_unrecorded = self.model.column_count is None and table.is_frame
-        rows = TransformedRows(table, table.columns if is_unrecorded else self.model.columns)
+        rows = self.wrap_rows(table)
         for column_map in self.column_players:
             matrix = rows.get_matrix(column_map)
             if column_map in self._chi2_maps and matrix.min() < 0:

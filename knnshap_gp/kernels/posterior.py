@@ -7,11 +7,14 @@ __all__ = ['MAX_VARIANCE_POINTS', 'PointPairs', 'PairExpansion', 'Posterior']
 
 # %% ../../nbs/kernels/06_posterior.ipynb #c555f951
 from dataclasses import dataclass, field, replace
+from operator import methodcaller
 
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from ..core.arrays import Floats, Ints
+from ..core.blocks import split_range
+from ..core.costs import BLOCK_BYTES
 from .column_map import ColumnMap
 from .kernels import Kernel, Unsupported, evaluate_kernel
 from .terms import TermGroup, Terms, expand_kernel, multiply_terms
@@ -79,6 +82,19 @@ class Posterior:
         if self.covariance_factor is not None:
             reduction -= np.square(self.covariance_factor.T @ whitened).sum(axis=0)
         return reduction
+
+    def _apply_kernel(self, functionals: Floats, rows: Floats, points: Floats) -> Floats:
+        """Return `functionals @ kernel(rows, points)`."""
+        products = []
+        for block in split_range(len(points), BLOCK_BYTES / (32 * len(rows))):
+            values = evaluate_kernel(self.kernel, methodcaller("compute_pairwise", rows, points[block]))
+            products.append(functionals @ np.broadcast_to(values, (len(rows), block.stop - block.start)))
+        return np.hstack(products)
+
+    def compute_variances(self, rows: Floats, functionals: Floats) -> Floats:
+        """Return the variances of `functionals @ f(rows)`, before scaling."""
+        prior: Floats = (self._apply_kernel(functionals, rows, rows) * functionals).sum(axis=1)
+        return prior - self.compute_reduction(self._apply_kernel(functionals, rows, self.points))
 
     def expand_pair_kernel(self) -> Terms:
         """Return the terms of k(x, z_r) * k(x, z_s), on doubled columns."""

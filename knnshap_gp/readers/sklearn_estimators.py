@@ -90,7 +90,8 @@ def _read_kernel_ridge(model: Estimator, output: str) -> FittedModel:
 def _read_kernel_expansion(model: Estimator, output: str) -> FittedModel:
     column_count = model.points.shape[1]
     form = forms.create_form(model.points, model.weights, read_kernel(model.kernel, column_count), model.intercept)
-    return replace(describe_estimator(model, output, form), column_count=column_count, columns=model.feature_names)
+    fitted = describe_estimator(model, output, form)
+    return replace(fitted, column_count=column_count, columns=model.feature_names, has_training_points=False)
 
 # %% ../../nbs/readers/05_sklearn_estimators.ipynb #1d36de39
 def _read_margins(model: Estimator) -> forms.Form:

@@ -8,7 +8,7 @@ __all__ = ['MAX_INDEX_ERROR', 'compute_sensitivity_indices']
 # %% ../../nbs/sensitivity/09_indices.ipynb #5fdc85e4
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import count
 from math import comb
 
@@ -19,15 +19,13 @@ from ..core.arrays import Floats, TableLike
 from ..core.parallel import check_run_options, single_threaded_blas
 from ..core.validation import check_option, check_result_size
 from ..explanation.players import FeatureGroups
-from ..kernels.expansion import KernelExpansion
-from ..kernels.kernel_form import evaluate_kernel_matrix
 from ..kernels.kernels import Unsupported
 from ..readers.models import Model, read_model
 from .adaptive_rules import RuleBuilder, compute_lobatto_rule
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor
 from .components import Component, create_components
 from .input_checks import check_bounds, verify_form
-from .marginals import NO_PRODUCT_FORM, Bounds, InputDistribution
+from .marginals import NO_PRODUCT_FORM, Bounds, InputDistribution, read_inputs
 from .pair_games import PairLoop, VarianceSums
 from .product_basis import decompose_components
 from .result import SensitivityResult, stack_results
@@ -61,17 +59,6 @@ class _Analysis:
     n_jobs: int | None
     progress: bool | None
 
-    @cached_property
-    def _sample_outputs(self) -> tuple[Floats, Floats]:
-        """The predictions on the sample without the intercept, and each output's rounding error."""
-        sample = self.distribution.sample
-        predictions, squares = np.zeros((2, len(sample), len(self.distribution.form.intercept)))
-        for part in self.distribution.form.expansions:
-            kernel_matrix = evaluate_kernel_matrix(part, sample)
-            predictions += kernel_matrix @ part.weights
-            squares += np.square(kernel_matrix) @ np.square(part.weights)
-        return predictions, 2.0**-53 * np.sqrt(squares.mean(axis=0))
-
     def _compute_indices(self, components: Sequence[Component], scale: float, noise: float) -> SensitivityResult:
         """Compute with tolerances relative to the standard deviation `scale`. A prediction is rounded by `noise`."""
         players = self.distribution.input_players
@@ -102,7 +89,7 @@ class _Analysis:
 
     def analyze_output(self, components: Sequence[Component], output: int, name: str) -> SensitivityResult:
         """Return the indices of one output, or raise a ValueError if they are not accurate."""
-        predictions, noises = self._sample_outputs
+        predictions, noises = self.distribution.sample_outputs
         values = predictions[:, output]
         noise = float(noises[output])
         result = self._compute_indices(components, values.std(), noise) if components else None
@@ -194,14 +181,13 @@ def compute_sensitivity_indices(
     """
     check_option(second_order, "second_order", (False, True))
     check_run_options(n_jobs, progress)
-    distribution = InputDistribution(read_model(model, "prediction"), X, bounds, feature_groups)
+    distribution = InputDistribution(read_inputs(read_model(model, "prediction"), X, bounds), feature_groups)
     output_count = len(distribution.form.intercept)
     result_size = second_order * len(distribution.players) ** 2 * output_count
     check_result_size(result_size, "Use second_order=False, or feature_groups.")
     if isinstance(components := create_components(distribution), Unsupported):
         raise ValueError(NO_PRODUCT_FORM.format(components.reason))
-    if not isinstance(model, KernelExpansion):  # whose points need not be training data
-        check_bounds(distribution, bounds)
+    check_bounds(distribution)
     verify_form(distribution)
     outputs = distribution.kernel_inputs.get_outputs(output_count)
     labels = [f"output {name!r}" for name in outputs.column_names] if output_count > 1 else [outputs.quantity]

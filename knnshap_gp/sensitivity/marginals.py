@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_SUPPORT_SIZE', 'NO_PRODUCT_FORM', 'Distribution', 'ContinuousMarginal', 'DiscreteMarginal', 'read_marginal',
-           'Rule', 'InputDistribution']
+           'replace_columns', 'Inputs', 'read_inputs', 'Rule', 'InputDistribution']
 
 # %% ../../nbs/sensitivity/01_marginals.ipynb #b5729056
 import reprlib
@@ -28,6 +28,7 @@ from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.players import FeatureGroups
 from ..kernels.column_map import ColumnMap
 from ..kernels.fitted_model import FittedModel
+from ..kernels.kernel_form import evaluate_kernel_matrix
 from ..kernels.kernels import Unsupported
 from ..kernels.rows import TransformedRows
 
@@ -185,23 +186,50 @@ def _read_bounds(bounds: NativeTable, reader: InputReader, has_rows: bool) -> tu
         raise ValueError(f"bounds has no entry for {reprlib.repr(missing)}. Add them, or pass X for their values.")
     return replace(reader, column_count=column_count), marginals
 
-# %% ../../nbs/sensitivity/01_marginals.ipynb #c24ed663
-def _replace_columns(table: Table, values_by_column: Mapping[int, Floats]) -> Table:
-    """Return a copy of `table` with other values in some columns."""
+# %% ../../nbs/sensitivity/01_marginals.ipynb #cf2d2e35
+def replace_columns(table: Table, values_by_column: Mapping[int, NativeTable]) -> Table:
+    """Return a copy of `table` with other values in some columns. A frame also takes a narwhals Series."""
     if not values_by_column:
         return table
     if table.is_frame:
         frame = nw.from_native(table.data, eager_only=True)
         series = (
-            nw.new_series(frame.columns[column], values, backend=frame.implementation)
+            values
+            if isinstance(values, nw.Series)
+            else nw.new_series(frame.columns[column], values, backend=frame.implementation)
             for column, values in values_by_column.items()
         )
         return replace(table, data=frame.with_columns(series).to_native())
     cells = to_dense(table.data, table.name)
-    cells = cells.astype(np.result_type(cells.dtype, np.float64))
+    cells = cells.astype(np.result_type(cells, *values_by_column.values()))
     for column, values in values_by_column.items():
         cells[:, column] = values
     return replace(table, data=cells)
+
+# %% ../../nbs/sensitivity/01_marginals.ipynb #fa896cc8
+class Inputs(NamedTuple):
+    """The arguments `X` and `bounds`. The columns of `table` that have `marginals` hold their quantiles."""
+
+    reader: InputReader
+    table: Table
+    marginals: dict[int, Marginal]
+    bounds: NativeTable  # as given
+
+
+def read_inputs(model: FittedModel, X: TableLike | None, bounds: Bounds | None) -> Inputs:
+    """Validate `X` and `bounds`, and align them with the model's columns."""
+    if X is None and bounds is None:
+        raise ValueError("Pass X or bounds: the result depends on the distribution of the features.")
+    reader = InputReader.for_model(model, None, allow_unknown=True)
+    if X is not None:
+        table = reader.read_rows(X)
+        reader = replace(reader, column_count=table.column_count, columns=table.columns)
+    reader, marginals = (reader, {}) if bounds is None else _read_bounds(bounds, reader, X is not None)
+    if X is None:
+        table = Table(np.zeros((_SAMPLE_SIZE, len(marginals))), "bounds", reader.columns)
+    quantiles = (np.arange(len(table)) + 0.5) / len(table)
+    table = replace_columns(table, {column: item.get_quantiles(quantiles) for column, item in marginals.items()})
+    return Inputs(reader, table, marginals, bounds)
 
 # %% ../../nbs/sensitivity/01_marginals.ipynb #28439382
 type KernelColumns = dict[ColumnMap, Floats]  # one input's values, after the preprocessing of each column map
@@ -225,18 +253,9 @@ class Rule(NamedTuple):
 class InputDistribution:
     """The independent inputs of a model, sorted by player. `column_inputs` holds the input of each kernel column."""
 
-    def __init__(
-        self, model: FittedModel, X: TableLike | None, bounds: Bounds | None, groups: FeatureGroups | None
-    ) -> None:
-        if X is None and bounds is None:
-            raise ValueError("Pass X or bounds: sensitivity indices depend on the distribution of the features.")
-        reader = InputReader.for_model(model, None, allow_unknown=True)
-        if X is not None:
-            table = reader.read_rows(X)
-            reader = replace(reader, column_count=table.column_count, columns=table.columns)
-        reader, marginals = (reader, {}) if bounds is None else _read_bounds(bounds, reader, X is not None)
-        if X is None:
-            table = Table(np.zeros((_SAMPLE_SIZE, len(marginals))), "bounds", reader.columns)
+    def __init__(self, inputs: Inputs, groups: FeatureGroups | None = None) -> None:
+        reader, table, marginals, self.bounds = inputs
+        model = reader.model
         self.players = reader.create_players(groups)
 
         keys = self.players.of_column * (table.column_count + 1)
@@ -251,8 +270,6 @@ class InputDistribution:
         self.form = form
         self.column_inputs = self.kernel_inputs.column_players
 
-        quantiles = (np.arange(len(table)) + 0.5) / len(table)
-        table = _replace_columns(table, {column: item.get_quantiles(quantiles) for column, item in marginals.items()})
         self.rows = self.kernel_inputs.transform_rows(table)
 
     @cached_property
@@ -266,10 +283,20 @@ class InputDistribution:
         }
         return TransformedRows(rows.table, rows.columns, matrices)
 
+    @cached_property
+    def sample_outputs(self) -> tuple[Floats, Floats]:
+        """The predictions on `sample` without the intercept, and each output's rounding error."""
+        predictions, squares = np.zeros((2, len(self.sample), len(self.form.intercept)))
+        for part in self.form.expansions:
+            kernel_matrix = evaluate_kernel_matrix(part, self.sample)
+            predictions += kernel_matrix @ part.weights
+            squares += np.square(kernel_matrix) @ np.square(part.weights)
+        return predictions, 2.0**-53 * np.sqrt(squares.mean(axis=0))
+
     def create_table(self, values_by_input: Mapping[int, Floats], row_count: int) -> Table:
         """Return `row_count` of the `rows`, repeated as needed, with other values for some inputs from `bounds`."""
         table = replace(self.rows.table.take_rows(np.arange(row_count) % len(self.rows)), name="bounds")
-        return _replace_columns(table, {int(self._first_columns[key]): item for key, item in values_by_input.items()})
+        return replace_columns(table, {int(self._first_columns[key]): item for key, item in values_by_input.items()})
 
     def _select_columns(self, rows: TransformedRows, input_index: int) -> KernelColumns:
         return {
