@@ -58,6 +58,14 @@ def compare_with_sklearn(kernel: str) -> Row:
     }
 
 
+def measure_draws(kernel: str) -> Row:
+    """Time the credible intervals of a 331 × 10 GP's indices."""
+    model = fit_gp(331, 10, kernel)
+    analyze = partial(compute_sensitivity_indices, model, bounds=[(-3, 3)] * 10, n_draws=256, progress=False)
+    work = f"sensitivity indices with 256 posterior draws, {kernel} GP, 331 × 10"
+    return {"work": work, "seconds": time_call(analyze).seconds, "against": None, "ratio": None, "note": None}
+
+
 def measure_large_model() -> Row:
     """Time the indices of a 2,000 × 50 GP, and trace their peak memory."""
     model = fit_gp(2000, 50)
@@ -90,6 +98,7 @@ def compare_with_values(kernel: str, point_count: int, feature_count: int) -> Ro
 def measure_uncertainty() -> Iterator[Row]:
     """Yield the rows for sensitivity indices, feature effects and error bars."""
     yield from map(compare_with_scipy, KERNELS)
+    yield from map(measure_draws, KERNELS)
     yield measure_large_model()
     yield from map(compare_with_sklearn, KERNELS)
     for kernel in KERNELS:

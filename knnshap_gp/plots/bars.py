@@ -8,13 +8,22 @@ __all__ = ['plot_importance', 'plot_sensitivity', 'plot_label_issues']
 # %% ../../nbs/plots/06_bars.ipynb #bbc01b72
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.colors import to_rgba
 lazy from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from .explanations import Explanations, get_value_name, select_output, to_batch
+from ..core.arrays import Floats, Ints
+from knnshap_gp.plots.explanations import (
+    Explanations,
+    get_value_name,
+    list_index_captions,
+    select_output,
+    select_variable_output,
+    to_batch,
+)
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_rows
 from .style import SERIES_COLORS, Canvas, Color
@@ -101,7 +110,24 @@ def plot_importance(
     canvas.ax.set_xlim(0, 1.12 * ends.max() or 1)
     return canvas.finish_plot(show, f"mean |{get_value_name(batch)}| for {output_label}")
 
-# %% ../../nbs/plots/06_bars.ipynb #00f7221d
+# %% ../../nbs/plots/06_bars.ipynb #fddc0018
+def _draw_intervals(ax: Axes, result: SensitivityResult, rows: list[Ints]) -> Floats:
+    """Draw any credible intervals of the three indices, one above the other, and return their right end in each row."""
+    if result.draws is None:
+        return np.zeros(len(rows))
+    by_row = replace(result, draws=np.stack([result.draws[..., row].mean(axis=-1) for row in rows], axis=-1))
+    ends = []
+    for index, offset, color in [
+        ("first_order", -0.22, Color.TEXT),
+        ("shapley_effects", 0, Color.POSITIVE),
+        ("total_order", 0.22, Color.NEUTRAL),
+    ]:
+        low, high = by_row.get_interval(index)
+        ax.hlines(np.arange(len(rows)) + offset, low, high, color=color, linewidth=1.3)
+        ends.append(high)
+    return np.asarray(np.max(ends, axis=0))
+
+# %% ../../nbs/plots/06_bars.ipynb #0e51bb5f
 def plot_sensitivity(
     result: SensitivityResult,
     feature_names: Sequence[str] | None = None,
@@ -115,6 +141,8 @@ def plot_sensitivity(
 ) -> Axes:
     """Draw the first-order index, the Shapley effect and the total index of each feature.
 
+    With `n_draws`, three lines show their 95% credible intervals, in that order from the top.
+
     Parameters
     ----------
     result : SensitivityResult
@@ -126,7 +154,7 @@ def plot_sensitivity(
     max_display : int, default 12
         The most rows, at least 2. The last shows the mean of the features that don't fit.
     output : str or int, optional
-        With several outputs, the name or position of the one to show; by default the first.
+        With several outputs, the name or position of the one to show; by default the first that varies.
     mathtext : bool, default False
         Typeset what stands between dollar signs in names, as in `SiO$_2$`. By default names are plain text.
     ax : matplotlib.axes.Axes, optional
@@ -158,7 +186,7 @@ def plot_sensitivity(
     if not isinstance(result, SensitivityResult):
         raise TypeError(f"result must come from compute_sensitivity_indices, got {type(result).__name__}.")
     text_style = TextStyle(abbreviate, mathtext)
-    result = result.output(result.output_names[0] if output is None and result.output_names else output)
+    result = select_variable_output(result, output)
     names = get_display_names(result.feature_names, feature_names)
     rows = select_rows(result.shapley_effects, max_display)
     indices = np.column_stack([result.first_order, result.shapley_effects, result.total_order])
@@ -170,13 +198,17 @@ def plot_sensitivity(
     total_bars = ax.barh(positions, total_order, 0.66, color=to_rgba(Color.NEGATIVE, 0.3))
     first_bars = ax.barh(positions, first_order, 0.66, color=Color.NEGATIVE)
     [markers] = ax.plot(shapley_effects, positions, "D", color=Color.POSITIVE, markeredgecolor="white", clip_on=False)
-    for y, (effect, total) in enumerate(zip(shapley_effects, total_order, strict=True)):
-        canvas.annotate_bar(f" {effect:.1%}", total, y, Color.POSITIVE)
+    ends = np.maximum(total_order, _draw_intervals(ax, result, rows))
+    for y, (effect, end) in enumerate(zip(shapley_effects, ends, strict=True)):
+        canvas.annotate_bar(f" {effect:.1%}", end, y, Color.POSITIVE)
     canvas.add_legend([first_bars, markers, total_bars], ["first-order", "Shapley effect", "total"])
     ax.grid(visible=False)
-    ax.set_xlim(0, 1.16 * total_order.max())
+    ax.set_xlim(0, 1.16 * ends.max())
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None if total_order.max() < 0.2 else 0))
-    return canvas.finish_plot(show, f"share of the variance of {text_style.format_text(result.output_label)}")
+    captions = list_index_captions(result, has_intervals=result.draws is not None)
+    return canvas.finish_plot(
+        show, "\n".join([f"share of the variance of {text_style.format_text(result.output_label)}", *captions])
+    )
 
 # %% ../../nbs/plots/06_bars.ipynb #5e1262e8
 def _format_pair(pair: tuple[object, ...], text_style: TextStyle) -> str:
@@ -228,7 +260,7 @@ def plot_label_issues(
     >>> import knnshap_gp as ks
     >>> X, y = load_iris(return_X_y=True)
     >>> y[:5] = 2
-    >>> ax = plot_label_issues(find_label_issues(KNeighborsClassifier(), X, y))
+    >>> ax = ks.plot_label_issues(ks.find_label_issues(KNeighborsClassifier(), X, y))
     >>> ax.get_yticklabels()[0].get_text()
     '2 → 0'
     """

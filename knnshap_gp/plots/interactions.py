@@ -16,10 +16,11 @@ lazy from matplotlib.font_manager import FontProperties
 
 from ..core.arrays import Floats
 from ..explanation.result import Explanation
-from .explanations import Explanations, select_output
+from .explanations import Explanations, list_index_captions, select_output, select_variable_output
 from .labels import TextStyle
 from .selection import get_display_names, select_top
 from .style import FIGURE_WIDTH, Canvas, Color, get_colormap
+lazy from ..sensitivity.result import SensitivityResult
 
 # %% ../../nbs/plots/07_interactions.ipynb #5fe326c6
 _MAX_ANNOTATED_SIZE = 12
@@ -60,9 +61,30 @@ def _label_features(canvas: Canvas, labels: list[str], label_inches: float) -> N
     ax.spines["bottom"].set_visible(False)
     ax.grid(visible=False)
 
-# %% ../../nbs/plots/07_interactions.ipynb #533e2b20
+# %% ../../nbs/plots/07_interactions.ipynb #536a35ca
+def _read_pairs(
+    source: Explanations | SensitivityResult, output: str | int | None, text_style: TextStyle
+) -> tuple[Floats, list[str], bool, str]:
+    """Return the matrix to draw, its features, whether it has signs, and its label."""
+    if isinstance(source, SensitivityResult):
+        result = select_variable_output(source, output)
+        if result.second_order is None:
+            raise ValueError("The result has no second-order indices: compute it with second_order=True.")
+        label = f"share of the variance of {text_style.format_text(result.output_label)}"
+        return (
+            result.second_order,
+            result.feature_names,
+            False,
+            "\n".join([label, *list_index_captions(result, has_intervals=False)]),
+        )
+    batch = select_output(source, output)
+    quantity = "interaction" if len(batch) == 1 else "mean |interaction|"
+    label = f"{quantity} for\n{text_style.format_text(batch.output_label)}"
+    return compute_pair_matrix(batch), batch.feature_names, len(batch) == 1, label
+
+# %% ../../nbs/plots/07_interactions.ipynb #d25d1054
 def plot_interactions(
-    explanations: Explanations,
+    explanations: Explanations | SensitivityResult,
     feature_names: Sequence[str] | None = None,
     abbreviate: bool = False,
     *,
@@ -76,8 +98,9 @@ def plot_interactions(
 
     Parameters
     ----------
-    explanations : Explanation or list of Explanation
+    explanations : Explanation or list of Explanation, or SensitivityResult
         One row, for signed interactions, or several, for their mean magnitude. `max_order` must be at least 2.
+        A `SensitivityResult` shows its second-order indices.
     feature_names : sequence of str of shape (features,), optional
         Names to show in place of the explanation's own.
     abbreviate : bool, default False
@@ -115,15 +138,13 @@ def plot_interactions(
     6
     """
     text_style = TextStyle(abbreviate, mathtext)
-    batch = select_output(explanations, output)
-    names = get_display_names(batch.feature_names, feature_names)
-    matrix = compute_pair_matrix(batch)
+    matrix, default_names, is_signed, label = _read_pairs(explanations, output, text_style)
+    names = get_display_names(default_names, feature_names)
     shown = select_top(np.abs(matrix).max(axis=0), max_display)
     size = len(shown) - 1
     labels = [text_style.format_name(names[feature], wrap=size <= _MAX_ANNOTATED_SIZE) for feature in shown]
     triangle = np.ma.masked_array(matrix[np.ix_(shown[1:], shown[:-1])], mask=~np.tri(size, dtype=bool))
     peak = float(np.abs(triangle).max()) or 1.0
-    is_signed = len(batch) == 1
 
     label_inches = 0.075 * min(30, max(map(len, labels)))
     grid_inches = max(0.42 * min(size, _MAX_ANNOTATED_SIZE), 0.22 * size, 2)
@@ -136,6 +157,5 @@ def plot_interactions(
     )
     _annotate_cells(canvas, triangle, peak)
     _label_features(canvas, labels, label_inches)
-    quantity = "interaction" if is_signed else "mean |interaction|"
-    canvas.add_colorbar(mesh, f"{quantity} for\n{text_style.format_text(batch.output_label)}")
+    canvas.add_colorbar(mesh, label)
     return canvas.finish_plot(show)

@@ -25,7 +25,7 @@ from ..core.simd import LANE_COUNT, to_tiles
 from ..kernels.statistics import ColumnSum
 from ..products.sums import is_shortenable, shorten_terms
 from .components import Component, compute_slices, shift_polynomial
-from .marginals import Rule
+from .marginals import NoExactSolverError, Rule
 from .pair_games import ProductTiles
 
 MAX_PAIR_FACTORS = 10**11  # pairs of products times inputs
@@ -140,7 +140,7 @@ def _select_products(components: Sequence[Component], rules: Sequence[Rule], tol
     norms = np.sort(np.abs(np.concatenate([[], *(block.term.weights for block in blocks)])))
     norms = norms[norms.cumsum() > tolerance]
     if (pair_factor_count := len(norms) ** 2 // 2 * len(rules)) > MAX_PAIR_FACTORS:
-        raise ValueError(
+        raise NoExactSolverError(
             f"The model's pairs of product terms times its features are {pair_factor_count:.2g}, above the limit of "
             f"{MAX_PAIR_FACTORS:.0g}. Use fewer training points, or an RBF kernel, which has one term per point."
         )
@@ -204,7 +204,9 @@ def _project_products(
             tiles.append(to_tiles(coefficients[:length].T))
             coefficient_count += tiles[-1].size
         if coefficient_count > MAX_COEFFICIENTS:
-            raise ValueError(f"The model's factors need over {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X.")
+            raise NoExactSolverError(
+                f"The model's factors need over {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
+            )
     lengths = np.repeat([part.shape[1] for part in tiles], [len(part) for part in tiles])
     return ProductTiles(
         np.concatenate([to_tiles(block.term.weights[:, None], pad_with_zeros=True)[:, 0] for block in blocks]),

@@ -15,7 +15,7 @@ import numpy as np
 from ..core.arrays import DataFrame, Floats
 from ..core.display import format_html_table
 from ..core.names import find_position
-from ..core.validation import import_optional
+from ..core.validation import check_option, import_optional
 from ..explanation.result import FloatOrArray
 from ..kernels.fitted_model import Outputs
 
@@ -26,7 +26,8 @@ _INDEX_NAMES = ["first_order", "shapley_effects", "total_order"]
 class SensitivityResult:
     """The share of a model's variance that is due to each feature.
 
-    With several outputs, every number gains a last axis over the outputs.
+    With several outputs, every number gains a last axis over the outputs. A constant one has NaN indices and a
+    variance of 0.
 
     Attributes
     ----------
@@ -41,13 +42,22 @@ class SensitivityResult:
     variance : float
         The variance of the output under the distribution of the features.
     error : float
-        An upper estimate of the numerical error of every index, at most 1e-4. It doesn't measure the model's fit.
+        An upper estimate of the numerical error of every index, at most 1e-4. If `is_sampled`, a bound on all
+        of their sampling errors at the 99% level. It doesn't measure the model's fit: see `get_interval`.
     feature_names : list of str
         The names of the features or feature groups.
     output_names : list of str or None
         The names of the outputs, or None for a single output.
     output_label : str
         What is analyzed, such as "prediction".
+    is_sampled : bool
+        Whether the indices were estimated with `n_samples`.
+    is_posterior_mean : bool
+        Whether they are those of a Gaussian process's mean, which leave out its uncertainty.
+    draws : ndarray of shape (n_draws, 3, features) or None
+        The first-order indices, Shapley effects and total indices of functions drawn from the posterior.
+    second_order_draws : ndarray of shape (n_draws, features, features) or None
+        Their second-order indices.
 
     Examples
     --------
@@ -69,6 +79,10 @@ class SensitivityResult:
     feature_names: list[str]
     output_names: list[str] | None = None
     output_label: str = "prediction"
+    is_sampled: bool = False
+    is_posterior_mean: bool = False
+    draws: Floats | None = None
+    second_order_draws: Floats | None = None
 
     def output(self, which: str | int | None) -> SensitivityResult:
         """Select one output.
@@ -106,6 +120,50 @@ class SensitivityResult:
         fields: dict[str, Any] = {name: value if value.ndim else float(value) for name, value in selected.items()}
         return replace(self, **fields, output_names=None, output_label=label)
 
+    def get_interval(self, index: str, level: float = 0.95) -> Floats:
+        """Return the central credible interval of an index, under the posterior of a Gaussian process.
+
+        It is conditional on the fitted hyperparameters. With little data it may exclude the index of the posterior
+        mean, which is smoother than any plausible function.
+
+        Parameters
+        ----------
+        index : {"first_order", "shapley_effects", "total_order", "second_order"}
+            The name of the index.
+        level : float, default=0.95
+            The probability within the interval.
+
+        Returns
+        -------
+        ndarray
+            The lower and the upper bounds, stacked on a new first axis.
+
+        Raises
+        ------
+        ValueError
+            If the result was computed without `n_draws`, or the second order without `second_order=True`.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from sklearn.gaussian_process import GaussianProcessRegressor
+        >>> from knnshap_gp import compute_sensitivity_indices
+        >>> X = np.random.default_rng(0).random((8, 2))
+        >>> model = GaussianProcessRegressor(alpha=0.01, optimizer=None).fit(X, X[:, 0])
+        >>> compute_sensitivity_indices(model, X, n_draws=100).get_interval("total_order").shape
+        (2, 2)
+        """
+        check_option(index, "index", [*_INDEX_NAMES, "second_order"])
+        if not 0 < level < 1:
+            raise ValueError(f"level must be between 0 and 1, got {level!r}.")
+        if self.draws is None:
+            raise ValueError("This result has no intervals. Pass n_draws, such as n_draws=256, for a Gaussian process.")
+        draws = self.second_order_draws if index == "second_order" else self.draws[:, _INDEX_NAMES.index(index)]
+        if draws is None:
+            raise ValueError("This result has no second-order indices. Pass second_order=True.")
+        # With these positions, a further draw falls between the bounds with probability `level`.
+        return np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+
     def _get_numbers(self) -> dict[str, FloatOrArray]:
         """Return the fields that gain an axis over the outputs."""
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray | float)}
@@ -139,6 +197,7 @@ class SensitivityResult:
 
     def __repr__(self) -> str:
         details = f"{len(self.output_names)} outputs" if self.output_names else f"variance {self.variance:.4g}"
+        details += f", sampled within {np.max(self.error):.1g}" * self.is_sampled
         return f"SensitivityResult({self.output_label}, {len(self.feature_names):,} features, {details})"
 
     def _repr_html_(self) -> str:

@@ -194,21 +194,20 @@ def _compute_variances(problem: ExplanationProblem, game: InterventionalGame, po
     return _enumerate_variances(problem, game, posterior, result) if isinstance(result, Unsupported) else result
 
 
-def get_posteriors(model: FittedModel) -> tuple[Posterior, ...]:
-    """Return the posteriors of the model's outputs, or raise a ValueError if `return_std=True` has none."""
+def get_posteriors(model: FittedModel, argument: str = "return_std=True") -> tuple[Posterior, ...]:
+    """Return the outputs' posteriors, or raise a ValueError that names the `argument` that needs them."""
     form = model.form
     quantity = model.outputs.quantity if model.outputs else "prediction"
     if not isinstance(form, KernelForm):
-        raise ValueError(f"return_std=True requires a Gaussian process with a readable kernel, but {form.reason}.")
+        raise ValueError(f"{argument} requires a Gaussian process with a readable kernel, but {form.reason}.")
     if form.link:
         raise ValueError(
-            f"return_std=True requires the mean of a Gaussian process, but this model's {quantity} is a "
+            f"{argument} requires the mean of a Gaussian process, but this model's {quantity} is a "
             "nonlinear function of its kernel expansions."
         )
     if not form.posteriors:
         raise ValueError(
-            f"return_std=True requires a Gaussian process with a posterior for each output, and this "
-            f"{model.name} has none."
+            f"{argument} requires a Gaussian process with a posterior for each output, and this {model.name} has none."
         )
     return form.posteriors
 
