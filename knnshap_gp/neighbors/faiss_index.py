@@ -167,11 +167,12 @@ class FaissNeighbors(BaseEstimator):  # type: ignore[misc]
         queries = read_table(X, "X").align_columns(None, self._computer.rows.shape[1], "the index").to_float64()
         points = self._computer.transform_queries(queries)
         neighbor_count = check_integer(n_neighbors, "n_neighbors")
-        params = faiss.SearchParametersIVF(nprobe=check_integer(self.n_probe, "n_probe"))
+        # Not passed as `params`, which `search` rejects once GPyTorch has imported FAISS's torch wrappers.
+        self.index_.nprobe = check_integer(self.n_probe, "n_probe")
         thread_count = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)  # for this thread only: joblib distributes the queries
         try:
-            scaled_scores, found = self.index_.search(self._convert_to_float32(points), neighbor_count, params=params)
+            scaled_scores, found = self.index_.search(self._convert_to_float32(points), neighbor_count)
         finally:
             faiss.omp_set_num_threads(thread_count)
         lengths = np.sqrt(np.maximum(scaled_scores, 0), dtype=np.float64) * self._scale
