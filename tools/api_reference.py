@@ -4,6 +4,7 @@ import doctest
 import inspect
 import re
 import shutil
+import sys
 import textwrap
 from annotationlib import Format
 from collections.abc import Callable, Iterator
@@ -117,9 +118,14 @@ def format_name_page(name: str) -> str:
     return _format_page(name, blocks)
 
 
-def _get_topic(documented: Documented) -> str:
-    # A result class gives `knnshap_gp` as its module, so a method is asked instead.
-    return TOPIC_BY_PACKAGE[getattr(documented, "to_dataframe", documented).__module__.split(".")[1]]
+def _get_topic(name: str) -> str:
+    # A result class gives `knnshap_gp` as its module, so the module that exports it is looked up.
+    path = next(
+        path
+        for path, module in sys.modules.items()
+        if path.startswith("knnshap_gp.") and name in vars(module).get("__all__", ())
+    )
+    return TOPIC_BY_PACKAGE[path.split(".")[1]]
 
 
 def format_index_page() -> str:
@@ -128,7 +134,7 @@ def format_index_page() -> str:
     for name in sorted(knnshap_gp.__all__, key=str.casefold):
         documented = getattr(knnshap_gp, name)
         summary_line = parse_docstring(documented)["Text"].value.partition("\n\n")[0]
-        fields[_get_topic(documented)].append(griffe.DocstringNamedElement(name, description=summary_line))
+        fields[_get_topic(name)].append(griffe.DocstringNamedElement(name, description=summary_line))
     blocks = ["Import each of these from `knnshap_gp`. `help()` shows the same text as its page."]
     for topic, topic_fields in fields.items():
         blocks += [f"## {topic}", _format_fields("Name", topic_fields)]

@@ -54,7 +54,7 @@ def _draw_normals(is_active: Bools, rng: np.random.Generator) -> tuple[Floats, F
 def _draw_features(terms: TermGroup, column_count: int, rng: np.random.Generator) -> _Features:
     """Draw features whose products have the mean `terms`."""
     # Terms of little weight are drawn more often than their share, since they hold the high frequencies.
-    probabilities = np.sqrt(terms.coefficients) / np.sqrt(terms.coefficients).sum()
+    probabilities = terms.coefficients**0.25 / np.sum(terms.coefficients**0.25)
     chosen = probabilities.cumsum()[:-1].searchsorted((np.arange(FEATURE_COUNT) + rng.random()) / FEATURE_COUNT)
     rates = (
         terms.compute_column_rates()[chosen]
