@@ -7,6 +7,7 @@ __all__ = ['compute_pair_matrix', 'plot_interactions']
 
 # %% ../../nbs/plots/07_interactions.ipynb #303088cb
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import squareform
@@ -62,25 +63,27 @@ def _label_features(canvas: Canvas, labels: list[str], label_inches: float) -> N
     ax.grid(visible=False)
 
 # %% ../../nbs/plots/07_interactions.ipynb #536a35ca
-def _read_pairs(
-    source: Explanations | SensitivityResult, output: str | int | None, text_style: TextStyle
-) -> tuple[Floats, list[str], bool, str]:
-    """Return the matrix to draw, its features, whether it has signs, and its label."""
+class _Pairs(NamedTuple):
+    matrix: Floats
+    feature_names: list[str]
+    is_signed: bool
+    label: str  # of the color bar
+    caption: str | None = None
+
+
+def _read_pairs(source: Explanations | SensitivityResult, output: str | int | None, text_style: TextStyle) -> _Pairs:
+    """Return the interactions or the second-order indices of one output."""
     if isinstance(source, SensitivityResult):
         result = select_variable_output(source, output)
         if result.second_order is None:
             raise ValueError("The result has no second-order indices: compute it with second_order=True.")
-        label = f"share of the variance of {text_style.format_text(result.output_label)}"
-        return (
-            result.second_order,
-            result.feature_names,
-            False,
-            "\n".join([label, *list_index_captions(result, has_intervals=False)]),
-        )
+        label = f"share of the variance of\n{text_style.format_text(result.output_label)}"
+        caption = "\n".join(list_index_captions(result, has_intervals=False))
+        return _Pairs(result.second_order, result.feature_names, False, label, caption)
     batch = select_output(source, output)
     quantity = "interaction" if len(batch) == 1 else "mean |interaction|"
     label = f"{quantity} for\n{text_style.format_text(batch.output_label)}"
-    return compute_pair_matrix(batch), batch.feature_names, len(batch) == 1, label
+    return _Pairs(compute_pair_matrix(batch), batch.feature_names, len(batch) == 1, label)
 
 # %% ../../nbs/plots/07_interactions.ipynb #d25d1054
 def plot_interactions(
@@ -138,7 +141,7 @@ def plot_interactions(
     6
     """
     text_style = TextStyle(abbreviate, mathtext)
-    matrix, default_names, is_signed, label = _read_pairs(explanations, output, text_style)
+    matrix, default_names, is_signed, label, caption = _read_pairs(explanations, output, text_style)
     names = get_display_names(default_names, feature_names)
     shown = select_top(np.abs(matrix).max(axis=0), max_display)
     size = len(shown) - 1
@@ -158,4 +161,4 @@ def plot_interactions(
     _annotate_cells(canvas, triangle, peak)
     _label_features(canvas, labels, label_inches)
     canvas.add_colorbar(mesh, label)
-    return canvas.finish_plot(show)
+    return canvas.finish_plot(show, caption)
