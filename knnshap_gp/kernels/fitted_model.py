@@ -107,9 +107,7 @@ class FittedModel:
     is_user_defined: bool = False  # whether user code takes part in `predict`, such as a subclass or a function
     follows_input_dtype: bool = False  # whether `predict` may compute in float32 on float32 rows
     is_clipped: bool = False  # whether `predict` clips extreme margins, which `form` leaves out
-    has_training_points: bool = (
-        True  # False if the user chose the points, which then say nothing about the data's range
-    )
+    has_training_points: bool = True  # False if the user chose the points, which then don't bound the data
     without_steps: FittedModel | None = None  # the model behind the preprocessing, which takes its own points as rows
 
     @property

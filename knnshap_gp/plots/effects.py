@@ -18,11 +18,11 @@ lazy from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import AnyArray, Floats, Ints
 from ..core.names import find_position
-from ..core.tables import is_missing
 from ..core.validation import check_integer
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_top
 from .style import FIGURE_WIDTH, INTERVAL_Z_SCORE, Canvas, Color, get_colormap, set_integer_ticks
+lazy from ..sensitivity.effect_grids import encode_levels
 lazy from ..sensitivity.effect_result import FeatureEffect, FeatureEffects
 
 _BIN_COUNT = 24
@@ -41,8 +41,7 @@ class _GridAxis:
         self.order: Ints = np.argsort(positions)
         self.positions: Floats = positions[self.order].astype(np.float64)
         if self.is_categorical:
-            codes = {level: code for code, level in enumerate(self.values)}
-            self.data = np.array([np.nan if is_missing(cell) else codes.get(cell, np.nan) for cell in self.data])
+            self.data = encode_levels(self.data, self.values)
 
     @property
     def is_discrete(self) -> bool:

@@ -39,8 +39,8 @@ from knnshap_gp.sensitivity.predicted_effects import (
     PredictedEffects,
     check_intervals,
     compute_centering,
-    weigh_local_effects,
-    weigh_partial_dependence,
+    create_ale_weights,
+    create_dependence_weights,
 )
 from .product_effects import ProductEffects
 
@@ -175,9 +175,9 @@ class _EffectTask:
             means -= 0 if centering is None else centering @ means
             return [means, self.product.compute_variances(features, indices, centering)] if has_variances else [means]
         weights = (
-            weigh_local_effects(grids[0])
+            create_ale_weights(grids[0])
             if self.is_ale
-            else weigh_partial_dependence(indices, len(self.predicted.table))
+            else create_dependence_weights(indices, len(self.predicted.table))
         )
         means = self.predicted.compute_means(grids, weights)
         return [means, self.predicted.compute_variances(grids, weights)] if has_variances else [means]

@@ -88,9 +88,9 @@ class Design:
         """Map a uniform number per column to a row. The columns of one player come from the same row of `X`."""
         table = self.inputs.table
         is_from_rows = ~np.isin(np.arange(table.column_count), list(self.inputs.marginals))
-        leaders = np.zeros(len(self.players), np.intp)
-        leaders[self.players.of_column[is_from_rows]] = np.flatnonzero(is_from_rows)
-        rows = gather_cells(table, (uniforms[:, leaders[self.players.of_column]] * len(table)).astype(np.intp))
+        source_columns = np.zeros(len(self.players), np.intp)
+        source_columns[self.players.of_column[is_from_rows]] = np.flatnonzero(is_from_rows)
+        rows = gather_cells(table, (uniforms[:, source_columns[self.players.of_column]] * len(table)).astype(np.intp))
         values = {column: item.get_quantiles(uniforms[:, column]) for column, item in self.inputs.marginals.items()}
         return replace_columns(rows, values)
 
