@@ -90,8 +90,8 @@ class _Explainer:
         X : array-like or sparse matrix of shape (rows, features), or documents
             The rows. Named columns are matched by name.
         return_std : bool, default=False
-            Whether to compute `Explanation.std`: the posterior standard deviation of each interventional value,
-            for the mean of a Gaussian process regressor. It is the latent function's, without observation noise.
+            Whether to compute `Explanation.std` and `interaction_std`: the posterior standard deviations of the
+            interventional values of a Gaussian process's mean. They are the latent function's, without noise.
         n_jobs : int, optional
             The number of workers. By default all cores, or what `joblib.parallel_config` says.
         progress : bool, optional
@@ -127,18 +127,18 @@ class _Explainer:
         check_option(return_std, "return_std", (False, True))
         game = self._game
         output_count = len(game.baseline)
+        outputs = slice(None) if output_count > 1 else 0
         value_count = len(table) * count_player_sets(len(game.players), self.max_order) * output_count
         check_result_size(value_count, "Explain fewer rows at a time, or lower max_order.")
         problem = ExplanationProblem(game, game.transform_rows(table), self.index, self.max_order, n_jobs, progress)
         solver = self._selector.select(problem)
-        std = compute_posterior_std(problem) if return_std else None
+        std = [order[rows, :, outputs] for order in compute_posterior_std(problem)] if return_std else []
         solution = solver.solve(problem)
         self._solver_name = solver.name
         values, *interactions = aggregate_orders(self.index, solution.orders, axis=1)
         if not all(np.isfinite(array).all() for array in (solution.predictions, values, *interactions)):
             raise ValueError(f"The model's kernel overflows on {table.name}. Rescale the features.")
         game.verify_rows(problem.rows, solution.predictions, n_jobs)
-        outputs = slice(None) if output_count > 1 else 0
         return Explanation(
             values=values[rows, :, outputs],
             baseline_value=game.baseline.copy() if output_count > 1 else float(game.baseline[0]),
@@ -150,8 +150,9 @@ class _Explainer:
             data=game.players.select_cells(_get_cells(problem.rows, game))[rows],
             row_names=(table.row_names if table.index is None else table.index)[rows],
             output_label=game.outputs.label,
-            std=None if std is None else std[rows, :, outputs],
+            std=std[0] if std else None,
             stderr=(np.zeros(values.shape) if solution.stderr is None else solution.stderr)[rows, :, outputs],
+            interaction_std=std[1:],
         )
 
     def __repr__(self) -> str:

@@ -56,6 +56,8 @@ class Explanation:
         The posterior standard deviation of each value, if `return_std=True` was passed.
     stderr : ndarray
         The sampling error of each value; zeros where the values are exact.
+    interaction_std : list of ndarray
+        The posterior standard deviations of `interactions`, if `return_std=True` was passed.
 
     Examples
     --------
@@ -80,13 +82,14 @@ class Explanation:
     output_label: str = "model output"
     std: Floats | None = None
     stderr: Floats = field(default_factory=lambda: np.zeros(()))
+    interaction_std: list[Floats] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         if self.stderr.shape != self.values.shape:
             object.__setattr__(self, "stderr", np.zeros(self.values.shape))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Load a pickle. Those of version 0.1.0 lack the last three fields, which take their defaults."""
+        """Load a pickle. Fields that an earlier version lacks take their defaults."""
         Explanation.__init__(self, **state)
 
     @property
@@ -112,9 +115,15 @@ class Explanation:
 
     def _index_values(self, key: Any, **changes: Any) -> Explanation:
         """Return a copy with `changes`, in which each array that is shaped as `values` is indexed by `key`."""
-        orders = [values[key] for values in self.interactions]
-        std = None if self.std is None else self.std[key]
-        return replace(self, values=self.values[key], interactions=orders, std=std, stderr=self.stderr[key], **changes)
+        return replace(
+            self,
+            values=self.values[key],
+            interactions=[values[key] for values in self.interactions],
+            std=None if self.std is None else self.std[key],
+            stderr=self.stderr[key],
+            interaction_std=[std[key] for std in self.interaction_std],
+            **changes,
+        )
 
     def __getitem__(self, rows: int | slice | Sequence[int] | Ints | Bools) -> Explanation:
         self._check_batch()
@@ -223,6 +232,12 @@ class Explanation:
         sets = [tuple(players) for sets in by_order for players in sets.tolist()]
         return sets, np.concatenate([self.values, *self.interactions], axis=int(self.is_batch))
 
+    def _get_errors(self) -> dict[str, list[Floats]]:
+        """Return the posterior and the sampling errors of each order, if there are any. Unknown orders are NaN."""
+        unknown = [np.full(order.shape, np.nan) for order in self.interactions]
+        errors = {} if self.std is None else {"std": [self.std, *(self.interaction_std or unknown)]}
+        return errors | {"stderr": [self.stderr, *unknown]} if self.stderr.any() else errors
+
     def to_dataframe(self) -> DataFrame:
         """Convert to pandas, with interactions named "a × b".
 
@@ -230,7 +245,8 @@ class Explanation:
         -------
         pandas.DataFrame
             For one row, the index holds the features. For a batch, it holds the rows; with several outputs the
-            columns are (feature, output) pairs.
+            columns are (feature, output) pairs. Any `std` and `stderr` follow in further columns, with names such
+            as "std" and "bmi std". Sampled interactions have no known `stderr`, so theirs is NaN.
 
         Examples
         --------
@@ -244,9 +260,14 @@ class Explanation:
         pandas = import_optional("pandas")
         sets, values = self.all_orders()
         names = [" × ".join(self.feature_names[player] for player in players) for players in sets]
+        errors = self._get_errors()
+        values = np.column_stack([values, *(np.concatenate(orders, int(self.is_batch)) for orders in errors.values())])
+        labels = names if self.is_batch else self.output_names
+        error_labels = [f"{label} {kind}" for kind in errors for label in labels] if labels else list(errors)
+        labels = [*(labels or ["value"]), *error_labels]
         if not self.is_batch:
-            return pandas.DataFrame(values, index=names, columns=self.output_names or ["value"])
-        columns = names if self.output_names is None else pandas.MultiIndex.from_product([names, self.output_names])
+            return pandas.DataFrame(values, index=names, columns=labels)
+        columns = labels if self.output_names is None else pandas.MultiIndex.from_product([labels, self.output_names])
         return pandas.DataFrame(values.reshape(len(values), -1), index=self.row_names, columns=columns)
 
     def to_shap(self) -> Any:

@@ -18,6 +18,7 @@ lazy from matplotlib.ticker import MaxNLocator, PercentFormatter
 from ..core.arrays import Floats, Ints
 from knnshap_gp.plots.explanations import (
     Explanations,
+    compute_error_bars,
     get_value_name,
     list_index_captions,
     select_output,
@@ -43,6 +44,8 @@ def plot_importance(
     show: bool = False,
 ) -> Axes:
     """Draw the mean absolute value of each feature.
+
+    With a posterior `std` or a sampling `stderr`, a line spans the mean of the rows' 95% intervals of that value.
 
     Parameters
     ----------
@@ -102,12 +105,19 @@ def plot_importance(
         canvas.ax.barh(range(len(rows)), series_widths, 0.66, series_ends - series_widths, color=color)
         for series_widths, series_ends, color in zip(widths.T, ends.T, SERIES_COLORS, strict=False)
     ]
-    for y, total in enumerate(ends[:, -1]):
-        canvas.annotate_bar(format_number(total), total, y)
+    half_widths, captions = compute_error_bars(batch, slice(None))
+    limits = np.maximum([np.abs(batch.values) - half_widths, np.abs(batch.values) + half_widths], 0)
+    by_feature = limits.mean(axis=1).reshape(2, len(names), -1).sum(axis=2)
+    low, high = np.transpose([by_feature[:, row].mean(axis=1) for row in rows])
+    if captions:
+        canvas.ax.hlines(range(len(rows)), low, high, color=Color.TEXT, linewidth=1.3)
+        output_label += f"\n{captions[0]}" + ",\naveraged over the rows" * (len(batch) > 1)
+    for y, (total, end) in enumerate(zip(ends[:, -1], high, strict=True)):
+        canvas.annotate_bar(format_number(total), end, y)
     if series_names:
         canvas.add_legend(series, [text_style.format_name(name) for name in series_names])
     canvas.ax.grid(visible=False)
-    canvas.ax.set_xlim(0, 1.12 * ends.max() or 1)
+    canvas.ax.set_xlim(0, 1.12 * high.max() or 1)
     return canvas.finish_plot(show, f"mean |{get_value_name(batch)}| for {output_label}")
 
 # %% ../../nbs/plots/06_bars.ipynb #fddc0018

@@ -9,6 +9,7 @@ __all__ = ['to_batch', 'select_output', 'select_variable_output', 'list_index_ca
 # %% ../../nbs/plots/05_explanations.ipynb #260270a5
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -34,12 +35,15 @@ def to_batch(explanations: Explanations) -> Explanation:
     for attribute in ("feature_names", "output_names", "output_label", "index", "max_order"):
         if any(getattr(row, attribute) != getattr(first, attribute) for row in rows[1:]):
             raise ValueError(f"The explanations in a list must all have the same {attribute}.")
-    stacked = {}
+    stacked: dict[str, Any] = {}
     for attribute in ("values", "prediction", "data", "std", "stderr"):
         arrays = [getattr(row, attribute) for row in rows]
         stacked[attribute] = None if any(array is None for array in arrays) else np.array(arrays)
-    interactions = [np.array(order) for order in zip(*(row.interactions for row in rows), strict=True)]
-    return replace(first, interactions=interactions, row_names=None, **stacked)  # type: ignore[arg-type]
+    for attribute in ("interactions", "interaction_std"):
+        stacked[attribute] = [
+            np.array(order) for order in zip(*(getattr(row, attribute) for row in rows), strict=False)
+        ]
+    return replace(first, row_names=None, **stacked)
 
 # %% ../../nbs/plots/05_explanations.ipynb #cd2cf06f
 def select_output(explanations: Explanations, output: str | int | None) -> Explanation:
@@ -73,7 +77,7 @@ def get_value_name(explanation: Explanation) -> str:
     return "main effect" if explanation.index == "k-SII" and explanation.max_order > 1 else "Shapley value"
 
 # %% ../../nbs/plots/05_explanations.ipynb #5286ed84
-def compute_error_bars(explanation: Explanation, key: int | tuple[Ints, int]) -> tuple[Floats, list[str]]:
+def compute_error_bars(explanation: Explanation, key: int | slice | tuple[Ints, int]) -> tuple[Floats, list[str]]:
     """Return the half-widths of 95% intervals for `explanation.values[key]`, and a caption unless all are zero."""
     errors = {"posterior": explanation.std, "sampling": explanation.stderr}
     variances = {source: np.nan_to_num(error[key]) ** 2 for source, error in errors.items() if error is not None}

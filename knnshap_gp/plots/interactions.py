@@ -15,12 +15,12 @@ lazy from matplotlib import rcParams
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.font_manager import FontProperties
 
-from ..core.arrays import Floats
+from ..core.arrays import Bools, Floats
 from ..explanation.result import Explanation
 from .explanations import Explanations, list_index_captions, select_output, select_variable_output
 from .labels import TextStyle
 from .selection import get_display_names, select_top
-from .style import FIGURE_WIDTH, Canvas, Color, get_colormap
+from .style import FIGURE_WIDTH, INTERVAL_Z_SCORE, Canvas, Color, get_colormap
 lazy from ..sensitivity.result import SensitivityResult
 
 # %% ../../nbs/plots/07_interactions.ipynb #5fe326c6
@@ -36,7 +36,7 @@ def compute_pair_matrix(batch: Explanation) -> Floats:
     return matrix
 
 
-def _annotate_cells(canvas: Canvas, triangle: Floats, peak: float) -> None:
+def _annotate_cells(canvas: Canvas, triangle: Floats, is_uncertain: Bools, peak: float) -> None:
     """Write each interaction in its cell, if the numbers fit."""
     size = len(triangle)
     decimal_count = int(max(0, 1 - np.floor(np.log10(peak))))
@@ -45,7 +45,9 @@ def _annotate_cells(canvas: Canvas, triangle: Floats, peak: float) -> None:
     for y, x in np.argwhere(np.tri(size)).tolist():
         text = f"{triangle[y, x]:z.{decimal_count}f}".replace("-", "−")
         color = "white" if abs(triangle[y, x]) > 0.7 * peak else Color.TEXT
-        canvas.draw_text(text, x, y, color, fontsize="small" if size < 8 else "x-small")
+        canvas.draw_text(
+            text, x, y, "gray" if is_uncertain[y, x] else color, fontsize="small" if size < 8 else "x-small"
+        )
 
 
 def _label_features(canvas: Canvas, labels: list[str], label_inches: float) -> None:
@@ -68,6 +70,7 @@ class _Pairs(NamedTuple):
     feature_names: list[str]
     is_signed: bool
     label: str  # of the color bar
+    is_uncertain: Bools  # of each cell of the matrix
     caption: str | None = None
 
 
@@ -79,11 +82,19 @@ def _read_pairs(source: Explanations | SensitivityResult, output: str | int | No
             raise ValueError("The result has no second-order indices: compute it with second_order=True.")
         label = f"share of the variance of\n{text_style.format_text(result.output_label)}"
         caption = "\n".join(list_index_captions(result, has_intervals=False))
-        return _Pairs(result.second_order, result.feature_names, False, label, caption)
+        return _Pairs(
+            result.second_order, result.feature_names, False, label, np.zeros(result.second_order.shape, bool), caption
+        )
     batch = select_output(source, output)
     quantity = "interaction" if len(batch) == 1 else "mean |interaction|"
     label = f"{quantity} for\n{text_style.format_text(batch.output_label)}"
-    return _Pairs(compute_pair_matrix(batch), batch.feature_names, len(batch) == 1, label)
+    matrix = compute_pair_matrix(batch)
+    pairs = _Pairs(matrix, batch.feature_names, len(batch) == 1, label, np.zeros(matrix.shape, bool))
+    if not batch.interaction_std:
+        return pairs
+    includes_zero = np.abs(batch.interactions[0]) < INTERVAL_Z_SCORE * batch.interaction_std[0]
+    caption = "hatched: the 95% posterior interval\nincludes 0" + " in at least 95% of the rows" * (len(batch) > 1)
+    return pairs._replace(is_uncertain=squareform(includes_zero.mean(axis=0) >= 0.95), caption=caption)
 
 # %% ../../nbs/plots/07_interactions.ipynb #d25d1054
 def plot_interactions(
@@ -98,6 +109,8 @@ def plot_interactions(
     show: bool = False,
 ) -> Axes:
     """Draw the pairwise interactions among the features that have the strongest ones.
+
+    With `return_std=True`, a pair that can't be distinguished from zero is hatched and has no color.
 
     Parameters
     ----------
@@ -141,12 +154,13 @@ def plot_interactions(
     6
     """
     text_style = TextStyle(abbreviate, mathtext)
-    matrix, default_names, is_signed, label, caption = _read_pairs(explanations, output, text_style)
+    matrix, default_names, is_signed, label, is_uncertain, caption = _read_pairs(explanations, output, text_style)
     names = get_display_names(default_names, feature_names)
     shown = select_top(np.abs(matrix).max(axis=0), max_display)
     size = len(shown) - 1
     labels = [text_style.format_name(names[feature], wrap=size <= _MAX_ANNOTATED_SIZE) for feature in shown]
     triangle = np.ma.masked_array(matrix[np.ix_(shown[1:], shown[:-1])], mask=~np.tri(size, dtype=bool))
+    is_uncertain = is_uncertain[np.ix_(shown[1:], shown[:-1])] & ~triangle.mask
     peak = float(np.abs(triangle).max()) or 1.0
 
     label_inches = 0.075 * min(30, max(map(len, labels)))
@@ -158,7 +172,11 @@ def plot_interactions(
     mesh = canvas.ax.pcolormesh(
         edges, edges, triangle, cmap=colormap, vmin=-peak * is_signed, vmax=peak, edgecolors="white", linewidth=0.5
     )
-    _annotate_cells(canvas, triangle, peak)
+    if is_uncertain.any():
+        covered = np.ma.masked_array(triangle.data, mask=~is_uncertain)
+        white = get_colormap("white", "white")
+        canvas.ax.pcolor(edges, edges, covered, cmap=white, edgecolor="white", hatch="///", hatchcolor="#dddddd")
+    _annotate_cells(canvas, triangle, is_uncertain, peak)
     _label_features(canvas, labels, label_inches)
     canvas.add_colorbar(mesh, label)
     return canvas.finish_plot(show, caption)

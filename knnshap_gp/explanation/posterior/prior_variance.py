@@ -11,8 +11,8 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.interactions import INDICES, list_player_sets
 from ...core.jit import jit, jit_inlined
-from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, reduce_max, reduce_sum, store
 from ...kernels.statistics import compute_statistic
 from ...products.factors import TermTable, fill_series
@@ -74,7 +74,7 @@ def _add_corners(
                 add_first_order(absent, gap, None, t, node_weight, scratch[3], others)
             else:
                 add_series(absent, gap, mixed, t, node_weight, functional, sets, scratch[3], sums)
-    for j in range(len(sets)):
+    for j in range(size if functional is None else 0):
         store(sums, j, load(sums, j) + load(others, j) * load(mixed, j))
 
 # %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #eed12f42
@@ -88,10 +88,10 @@ def _integrate_prior(
     functional: Floats | None,
     variances: Floats,
 ) -> None:
-    """Write (rows, players) `variances` for the references, which are the tiles' points from `start` on."""
+    """Write (rows, sets) `variances` for the references, which are the tiles' points from `start` on."""
     rows, references, reference_weights, tiles, weight_tiles = games
     length = 1 if functional is None else len(functional)
-    size = len(sets) * length
+    size = (len(terms.column_starts) - 1) * length
     x_x = allocate_vectors(1, size)[0]
     x_b = allocate_vectors(len(tiles), size)
     b_x = allocate_vectors(1, size)[0]
@@ -120,6 +120,17 @@ def _integrate_prior(
             store(sums, j, broadcast(0.0))
 
 # %% ../../../nbs/explanation/posterior/01_prior_variance.ipynb #37287ec0
+def _subtract_half_slope(rules: GaussRules) -> GaussRules:
+    """Return rules for the integral of g - g'/2, which take two more nodes: 0 and 1."""
+    rule_count = len(rules.starts) - 1
+    ends = rules.starts[1:].repeat(2)
+    return rules._replace(
+        nodes=np.insert(rules.nodes, ends, [0.0, 1.0] * rule_count),
+        weights=np.insert(rules.weights, ends, [0.5, -0.5] * rule_count),
+        starts=rules.starts + 2 * np.arange(rule_count + 1),
+    )
+
+
 class PriorLayout(ProductLayout):
     """The layout of a kernel's terms whose points are the background rows, with their weights."""
 
@@ -136,12 +147,17 @@ class PriorLayout(ProductLayout):
         low = 0.75 * np.square(values[values != 0]).min() if self.terms.is_tanimoto else 0.0
         return self.create_table(shorten_terms(self.terms, low, 2.0 ** math.ceil(math.log2(high))))
 
-    def integrate_prior(self, rows: Floats, references: slice, semivalue: Semivalue) -> Floats:
-        """Return the share of some background rows in the prior variances, as (rows, players). `rows` are arranged."""
+    def integrate_prior(self, rows: Floats, references: slice, index: str, max_order: int) -> Floats:
+        """Return the share of some background rows in the prior variances, as (rows, sets). `rows` are arranged."""
         table = self._shorten_table(rows) if is_shortenable(self.terms) else self.table
-        rules = create_gauss_rules(semivalue, self._rule_player_count, self.terms.degree)
-        variances = np.empty((len(rows), self.player_count))
-        sets = np.arange(self.player_count)[:, None]
+        rules = create_gauss_rules(INDICES[index], self._rule_player_count, self.terms.degree)
         games = self.create_batch(rows, references)
-        _integrate_prior(games, references.start, table, rules, sets, self._functional, variances)
-        return variances
+        orders = []
+        for order in range(1, max_order + 1):
+            sets = list_player_sets(self.player_count, order)
+            order_rules = _subtract_half_slope(rules) if index == "k-SII" and order < max_order else rules
+            # The loop for series takes sets of any size.
+            functional = np.ones(1) if self._functional is None and order > 1 else self._functional
+            orders.append(np.empty((len(rows), len(sets))))
+            _integrate_prior(games, references.start, table, order_rules, sets, functional, orders[-1])
+        return np.hstack(orders)

@@ -19,9 +19,11 @@ from ...core.arrays import Floats
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, COLUMN_SECONDS, KERNEL_VALUE_SECONDS
 from ...core.enumeration import list_coalitions
+from ...core.interactions import INDICES, aggregate_orders, count_player_sets, list_player_sets
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
 from ...core.tables import to_dense
+from ...core.validation import check_result_size
 from ..games.model_games import InterventionalGame
 from ..hybrids import HybridTable
 from .prior_variance import PriorLayout
@@ -50,8 +52,8 @@ class _Block(NamedTuple):
 def _sum_blocks(
     problem: ExplanationProblem, task: Callable[[_Block], Floats], blocks: Sequence[_Block], seconds: float
 ) -> Floats:
-    """Return the (rows, players) sum of `task` over `blocks`."""
-    variances = np.zeros((len(problem.rows), problem.player_count))
+    """Return the (rows, sets) sum of `task` over `blocks`."""
+    variances = np.zeros((len(problem.rows), problem.set_count))
 
     def collect(block: _Block, result: Floats) -> None:
         variances[block.rows] += result
@@ -60,18 +62,22 @@ def _sum_blocks(
     return variances
 
 
-def _integrate_block(layout: PriorLayout, rows: Floats, semivalue: Semivalue, block: _Block) -> Floats:
-    return layout.integrate_prior(rows[block.rows], block.references, semivalue)
+def _integrate_block(layout: PriorLayout, rows: Floats, index: str, max_order: int, block: _Block) -> Floats:
+    return layout.integrate_prior(rows[block.rows], block.references, index, max_order)
+
+
+def _estimate_game_seconds(problem: ExplanationProblem, layout: ProductLayout) -> float:
+    interaction_count = problem.set_count - problem.player_count
+    return estimate_game_seconds(layout.terms, problem.semivalue, problem.player_count, interaction_count)
 
 
 def _compute_prior(problem: ExplanationProblem, layout: PriorLayout, rows: Floats) -> Floats:
     """Return the prior variances of one group of terms."""
     count = problem.reference_count
-    game_seconds = estimate_game_seconds(layout.terms, problem.semivalue, problem.player_count)
-    row_seconds = count**2 * game_seconds * _TYPICAL_NODE_COUNT / 2
+    row_seconds = count**2 * _estimate_game_seconds(problem, layout) * _TYPICAL_NODE_COUNT / 2
     row_blocks = split_range(len(rows), BLOCK_SECONDS / row_seconds)
     blocks = create_grid(_Block, row_blocks, split_range(count, count * BLOCK_SECONDS / row_seconds))
-    task = partial(_integrate_block, layout, layout.arrange_rows(rows), problem.semivalue)
+    task = partial(_integrate_block, layout, layout.arrange_rows(rows), problem.index, problem.max_order)
     return _sum_blocks(problem, task, blocks, row_seconds * len(rows))
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #6e1f028e
@@ -85,24 +91,36 @@ class _PosteriorTask:
     membership: sparse.csr_array  # (players, columns)
     rows: Floats
     center: Floats  # the mean of the reference rows
-    semivalue: Semivalue
+    index: str
+    max_order: int
+
+    def _compute_point_values(self, rows: Floats, order: int) -> Floats:
+        """Return the values of each point's function, as (rows, sets, points)."""
+        player_count = self.membership.shape[0]
+        point_count = len(self.posterior.points)
+        sets = list_player_sets(player_count, order)
+        point_values = np.zeros((len(rows), len(sets), point_count))
+        for layout in self.layouts:
+            games = layout.create_batch(layout.arrange_rows(rows))._replace(weight_tiles=_IDENTITY_TILE)
+            for tile, indices in zip(games.point_tiles, split_range(point_count, LANE_COUNT), strict=True):
+                batch = games._replace(point_tiles=tile[None])
+                values = layout.integrate_games(batch, INDICES[self.index], sets if order > 1 else None)
+                point_values[..., indices] += values[:, :-1, : indices.stop - indices.start]
+        return point_values
 
     def __call__(self, block: _Block) -> Floats:
         rows = self.rows[block.rows]
         points = self.posterior.points
-        point_values = np.zeros((len(rows), self.membership.shape[0], len(points)))
-        for layout in self.layouts:
-            games = layout.create_batch(layout.arrange_rows(rows))._replace(weight_tiles=_IDENTITY_TILE)
-            for tile, indices in zip(games.point_tiles, split_range(len(points), LANE_COUNT), strict=True):
-                values = layout.integrate_games(games._replace(point_tiles=tile[None]), self.semivalue, None)
-                point_values[..., indices] += values[:, :-1, : indices.stop - indices.start]
+        orders = [self._compute_point_values(rows, order) for order in range(1, self.max_order + 1)]
+        point_values = np.hstack(aggregate_orders(self.index, orders, axis=1))
+        first_order = np.s_[:, : self.membership.shape[0]]
         offsets = rows - self.center
         if self.linear_weights.any():
-            for values, slopes in zip(point_values, offsets * self.linear_weights, strict=True):
+            for values, slopes in zip(point_values[first_order], offsets * self.linear_weights, strict=True):
                 values += self.membership @ (points * slopes).T
-        prior = self.membership @ (self.linear_weights * offsets**2).T
-        reduction = self.posterior.compute_reduction(point_values.reshape(-1, len(points)))
-        return np.asarray(prior.T - reduction.reshape(len(rows), -1))
+        variances = -self.posterior.compute_reduction(point_values.reshape(-1, len(points))).reshape(len(rows), -1)
+        variances[first_order] += (self.membership @ (self.linear_weights * offsets**2).T).T
+        return variances
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #5f2c1f1b
 @lru_cache(maxsize=16)
@@ -114,7 +132,7 @@ def _expand_cached(kernel: Kernel) -> Terms:
 def _integrate_variances(
     problem: ExplanationProblem, games: ProductGames, posterior: Posterior
 ) -> Floats | Unsupported:
-    """Return the variances as (rows, players), before scaling, if the kernel is a sum of products."""
+    """Return the variances as (rows, sets), before scaling, if the kernel is a sum of products."""
     rows = to_dense(problem.rows.get_matrix(posterior.column_map), problem.rows.table.name)
     references = to_dense(games.get_references(posterior.column_map), "background")
     if any(column_sum.statistic is Statistic.TANIMOTO for column_sum in iterate_column_sums(posterior.kernel)):
@@ -123,14 +141,18 @@ def _integrate_variances(
         groups = _expand_cached(posterior.kernel)
     if isinstance(groups, Unsupported):
         return groups
+    # At the nodes 0 and 1 of k-SII's rule, the loop for series would divide by factors that underflow.
+    if problem.index == "k-SII" and problem.max_order > 1 and any(terms.degree and terms.distances for terms in groups):
+        return Unsupported("its kernel multiplies a dot product by a distance kernel, which needs index='SII'")
     player_count = games.player_count
     point_count, column_count = posterior.points.shape
     column_players = games.column_players[posterior.column_map]
+    check_result_size(problem.set_count * point_count, "With return_std=True, lower max_order or use feature_groups.")
     weights = games.reference_weights
     layouts = []
-    variances = np.zeros((len(rows), player_count))
+    variances = np.zeros((len(rows), problem.set_count))
     linear_weights = np.zeros(column_count)
-    row_seconds = COLUMN_SECONDS * player_count * point_count**2
+    row_seconds = COLUMN_SECONDS * problem.set_count * point_count**2
     for terms in groups:
         if terms.is_affine:
             _, column_weights = fold_affine_terms(terms)
@@ -142,10 +164,12 @@ def _integrate_variances(
         variances += _compute_prior(problem, PriorLayout(over_references, player_count, references, weights), rows)
         over_points = replace(over_references, points=posterior.points, weights=np.ones((point_count, 1)))
         layouts.append(ProductLayout(over_points, player_count, references, weights))
-        row_seconds += point_count * len(references) * estimate_game_seconds(terms, problem.semivalue, player_count)
+        row_seconds += point_count * len(references) * _estimate_game_seconds(problem, layouts[-1])
     membership = sparse.eye_array(player_count, format="csr")[:, column_players]
-    task = _PosteriorTask(posterior, layouts, linear_weights, membership, rows, weights @ references, problem.semivalue)
-    size = min(max(ROW_GROUP_SIZE, BLOCK_SECONDS / row_seconds), BLOCK_BYTES / (8 * player_count * point_count))
+    task = _PosteriorTask(
+        posterior, layouts, linear_weights, membership, rows, weights @ references, problem.index, problem.max_order
+    )
+    size = min(max(ROW_GROUP_SIZE, BLOCK_SECONDS / row_seconds), BLOCK_BYTES / (8 * problem.set_count * point_count))
     blocks = create_grid(_Block, split_range(len(rows), size))
     return variances + _sum_blocks(problem, task, blocks, row_seconds * len(rows))
 
@@ -155,15 +179,25 @@ class _EnumerationTask:
     posterior: Posterior
     hybrids: HybridTable
     game: InterventionalGame
-    functionals: Floats  # (players, coalitions * references)
+    functionals: Floats  # (sets, coalitions * references)
 
     def __call__(self, block: _Block) -> Floats:
-        player_count, hybrid_count = self.functionals.shape
+        player_count = len(self.game.players)
+        hybrid_count = self.functionals.shape[1]
         codes, references = np.divmod(np.arange(hybrid_count), len(self.game.reference_weights))
         rows = np.full(hybrid_count, block.rows.start)
         table = self.hybrids.gather(rows, references, np.arange(player_count), list_coalitions(player_count)[codes])
         hybrids = to_dense(self.game.transform_rows(table).get_matrix(self.posterior.column_map), table.name)
         return self.posterior.compute_variances(hybrids, self.functionals)
+
+
+def _compute_coalition_weights(semivalue: Semivalue, player_count: int, order: int) -> Floats:
+    """Return the weight of each coalition's worth in each interaction of `order` players, as (sets, coalitions)."""
+    coalitions = list_coalitions(player_count).T
+    member_counts = coalitions[list_player_sets(player_count, order)].sum(axis=1)
+    other_count = player_count - order
+    by_size = semivalue.compute_size_distribution(other_count) / comb(other_count, np.arange(other_count + 1))
+    return np.asarray((-1) ** (order - member_counts) * by_size[coalitions.sum(axis=0) - member_counts])
 
 
 def _enumerate_variances(
@@ -175,12 +209,10 @@ def _enumerate_variances(
             f"return_std=True must enumerate this model, because {unsupported.reason}. Its 2**{problem.player_count} "
             f"coalitions times {problem.reference_count:,} background rows exceed the limit of {MAX_HYBRID_ROWS:,}."
         )
-    coalitions = list_coalitions(problem.player_count).T
-    other_count = problem.player_count - 1
-    by_size = problem.semivalue.compute_size_distribution(other_count) / comb(other_count, np.arange(other_count + 1))
-    by_coalition = np.where(coalitions, 1, -1) * by_size[coalitions.sum(axis=0) - coalitions]
+    orders = [_compute_coalition_weights(problem.semivalue, problem.player_count, order) for order in problem.orders]
+    functionals = np.kron(np.vstack(aggregate_orders(problem.index, orders)), game.reference_weights).astype(np.float64)
     hybrids = HybridTable(problem.rows.table, game.background.table, game.players.of_column)
-    task = _EnumerationTask(posterior, hybrids, game, np.kron(by_coalition, game.reference_weights))
+    task = _EnumerationTask(posterior, hybrids, game, functionals)
     row_seconds = KERNEL_VALUE_SECONDS * hybrid_count * (hybrid_count + len(posterior.points))
     blocks = create_grid(_Block, split_range(len(problem.rows), 1))
     return _sum_blocks(problem, task, blocks, row_seconds * len(problem.rows))
@@ -212,8 +244,8 @@ def get_posteriors(model: FittedModel, argument: str = "return_std=True") -> tup
     return form.posteriors
 
 
-def compute_posterior_std(problem: ExplanationProblem) -> Floats:
-    """Return the posterior standard deviation of each first-order value, as (rows, players, outputs)."""
+def compute_posterior_std(problem: ExplanationProblem) -> list[Floats]:
+    """Return the posterior standard deviations of each order's values, as (rows, sets, outputs)."""
     game = problem.game
     if type(game) is not InterventionalGame:  # a subclass may have other worths
         raise ValueError(
@@ -221,8 +253,8 @@ def compute_posterior_std(problem: ExplanationProblem) -> Floats:
             "Gaussian process, which have a posterior."
         )
     posteriors = get_posteriors(game.model)
-    if problem.index == "k-SII" and problem.max_order > 1:
-        raise ValueError("return_std=True is not available for index='k-SII' with interactions. Use index='SII'.")
+    if problem.index == "k-SII" and problem.max_order > 2:
+        raise ValueError("return_std=True is not available for index='k-SII' above max_order=2. Use index='SII'.")
     variances = [_compute_variances(problem, game, part)[..., None] * part.scale for part in posteriors]
-    std: Floats = np.sqrt(np.maximum(np.concatenate(variances, axis=2), 0))
-    return std
+    std = np.sqrt(np.maximum(np.concatenate(variances, axis=2), 0))
+    return np.split(std, [count_player_sets(problem.player_count, order) for order in problem.orders[:-1]], axis=1)

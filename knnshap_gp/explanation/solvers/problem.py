@@ -14,7 +14,7 @@ from typing import Protocol
 import numpy as np
 
 from ...core.arrays import Floats, Ints
-from ...core.interactions import INDICES, find_set_positions, list_player_sets
+from ...core.interactions import INDICES, count_player_sets, find_set_positions, list_player_sets
 from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ..games.model_games import ExplanationGame
@@ -40,6 +40,10 @@ class ExplanationProblem:
     @property
     def player_count(self) -> int:
         return len(self.game.players)
+
+    @property
+    def set_count(self) -> int:
+        return count_player_sets(self.player_count, self.max_order)
 
     @property
     def reference_count(self) -> int:
