@@ -11,7 +11,7 @@ from ..core.tables import Table
 from ..kernels.column_map import ColumnMap
 from ..kernels.fitted_model import FittedModel, Outputs
 from ..kernels.kernel_form import Form, KernelForm
-from ..kernels.kernels import Unsupported, iterate_column_sums
+from ..kernels.kernels import Unsupported, iterate_column_factors, iterate_column_sums
 from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic
 
@@ -29,6 +29,7 @@ class KernelInputs:
             for part in parts
             if any(column_sum.statistic is Statistic.CHI2 for column_sum in iterate_column_sums(part.kernel))
         }
+        self.factors = [(part.column_map, item) for part in parts for item in iterate_column_factors(part.kernel)]
         for column_map in dict.fromkeys(part.column_map for part in parts):
             column_players = column_map.assign_players(player_of_column)
             if isinstance(column_players, Unsupported):
@@ -58,4 +59,6 @@ class KernelInputs:
                 raise ValueError(
                     f"The chi2 kernel requires values of at least 0, but {table.name} gives {matrix.min():.3g}."
                 )
+        for column_map, factor in self.factors:
+            factor.check_rows(rows.get_matrix(column_map), table.name)
         return rows

@@ -19,6 +19,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Matrix, NativeTable
 from ..core.tables import read_table, to_dense
+from .column_factors import ColumnQuantity
 from .column_map import ColumnMap, Step
 from .kernels import Constant, Kernel, Polynomial, Sum, Unsupported, evaluate_kernel
 from .posterior import Posterior
@@ -58,7 +59,7 @@ class RowBatch(Protocol):
 
     def __len__(self) -> int: ...
 
-    def compute_sum(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnSum) -> Floats:
+    def compute_sum(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnQuantity) -> Floats:
         """Return the sum between the rows and `points` as (rows, points), or with None the diagonal as (rows, 1)."""
 
 

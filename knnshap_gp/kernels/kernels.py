@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Constant', 'Exponential', 'Matern', 'RationalQuadratic', 'ExpSineSquared', 'Polynomial', 'Sigmoid', 'Tanimoto', 'Sum',
-           'Product', 'Power', 'Unsupported', 'evaluate_kernel', 'iterate_column_sums']
+           'Product', 'Power', 'Unsupported', 'evaluate_kernel', 'iterate_column_sums', 'iterate_column_factors']
 
 # %% ../../nbs/kernels/02_kernels.ipynb #64d7fc1c
 from collections.abc import Callable, Iterator
@@ -14,6 +14,7 @@ import numpy as np
 from scipy import special
 
 from ..core.arrays import Floats
+from .column_factors import ColumnFactor, ColumnQuantity
 from .statistics import ColumnSum
 
 
@@ -100,7 +101,7 @@ class Power:
 
 
 type StationaryKernel = Constant | Exponential | Matern | RationalQuadratic | ExpSineSquared
-type Kernel = StationaryKernel | Polynomial | Sigmoid | Tanimoto | Sum | Product | Power
+type Kernel = StationaryKernel | Polynomial | Sigmoid | Tanimoto | ColumnFactor | Sum | Product | Power
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def _evaluate_matern(squared_distance: Floats, nu: float) -> Floats:
     return values
 
 
-def evaluate_kernel(kernel: Kernel, get_sum: Callable[[ColumnSum], Floats], on_diagonal: bool = False) -> Floats:
+def evaluate_kernel(kernel: Kernel, get_sum: Callable[[ColumnQuantity], Floats], on_diagonal: bool = False) -> Floats:
     """Evaluate `kernel` from its column sums. With `on_diagonal`, each row meets itself and noise is included."""
     match kernel:
         case Constant(value, noise):
@@ -143,6 +144,8 @@ def evaluate_kernel(kernel: Kernel, get_sum: Callable[[ColumnSum], Floats], on_d
             return np.tanh(get_sum(dot) + offset)
         case Tanimoto(dot, union):
             return get_sum(dot) / np.maximum(get_sum(union), 1e-300)
+        case ColumnFactor():
+            return 1 + get_sum(kernel)
         case Sum(left, right):
             return evaluate_kernel(left, get_sum, on_diagonal) + evaluate_kernel(right, get_sum, on_diagonal)
         case Product(left, right):
@@ -158,3 +161,15 @@ def iterate_column_sums(kernel: Kernel) -> Iterator[ColumnSum]:
             yield field
         elif is_dataclass(type(field)):
             yield from iterate_column_sums(field)
+
+
+def iterate_column_factors(kernel: Kernel) -> Iterator[ColumnFactor]:
+    """Yield the column factors of `kernel`."""
+    match kernel:
+        case ColumnFactor():
+            yield kernel
+        case Sum(left, right) | Product(left, right):
+            yield from iterate_column_factors(left)
+            yield from iterate_column_factors(right)
+        case Power(base):
+            yield from iterate_column_factors(base)

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 
 from ..core.arrays import Floats, Ints, Matrix
 from ..core.tables import Table
+from .column_factors import ColumnQuantity
 from .column_map import ColumnMap
-from .statistics import ColumnSum
 
 
 @dataclass(eq=False)
@@ -39,6 +39,6 @@ class TransformedRows:
         matrices = {column_map: matrix[rows] for column_map, matrix in self._matrices.items()}
         return TransformedRows(self.table.take_rows(rows), self.columns, matrices)
 
-    def compute_sum(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnSum) -> Floats:
+    def compute_sum(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnQuantity) -> Floats:
         matrix = self.get_matrix(column_map)
         return column_sum.compute_diagonal(matrix) if points is None else column_sum.compute_pairwise(matrix, points)

@@ -17,7 +17,7 @@ from scipy import sparse
 from ..core.arrays import Floats, Ints, Matrix
 from ..kernels.column_map import ColumnMap
 from ..kernels.kernel_form import Expansion, KernelForm
-from ..kernels.kernels import Unsupported, evaluate_kernel
+from ..kernels.kernels import Unsupported, evaluate_kernel, iterate_column_factors
 from ..kernels.mixtures import Mixture, shorten_mixture
 from ..kernels.posterior import PointPairs
 from ..kernels.terms import TermGroup, Terms, expand_kernel
@@ -78,7 +78,10 @@ def measure_expansion(expansion: Expansion, *extra_rows: Matrix) -> ExpansionSca
     """Measure an expansion on some of its points, between them, and on `extra_rows`."""
     points = expansion.points
     sample = np.arange(0, points.shape[0], -(-points.shape[0] // 4))
-    probes = [points[sample], 0.6 * points[sample] + 0.4 * points[np.roll(sample, 1)], *extra_rows]
+    between = 0.6 * points[sample] + 0.4 * points[np.roll(sample, 1)]
+    for factor in iterate_column_factors(expansion.kernel):  # it may be undefined between two values
+        between[:, factor.column] = points[sample, factor.column]
+    probes = [points[sample], between, *extra_rows]
     is_sparse = any(map(sparse.issparse, probes))
     rows = sparse.vstack(list(map(sparse.csr_array, probes)), "csr") if is_sparse else np.vstack(probes)
     values = evaluate_kernel(expansion.kernel, lambda column_sum: column_sum.compute_pairwise(rows, points))

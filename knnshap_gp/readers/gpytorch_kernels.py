@@ -8,7 +8,7 @@ __all__ = ['PRECISION', 'PhaseColumns', 'UnreadableModuleError', 'convert_tensor
 
 # %% ../../nbs/readers/11_gpytorch_kernels.ipynb #b427b990
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 
 import gpytorch
 import numpy as np
@@ -16,7 +16,9 @@ import torch
 
 from ..core.arrays import Floats, Ints, NativeTable
 from ..kernels import kernels
+from ..kernels.column_factors import ColumnFactor, SpectralMixture, look_up_tasks
 from ..kernels.column_map import ColumnMap, ColumnPlayers
+from ..kernels.fidelities import create_bias_kernel, create_decay_factor, create_downsampling_factor
 from ..kernels.kernel_form import KernelForm, create_linear_form
 from ..kernels.kernels import Kernel
 from ..kernels.statistics import ColumnSum, Statistic
@@ -57,7 +59,7 @@ def select_output(tensor: torch.Tensor, output_index: OutputIndex, event_ndim: i
     indices = ((0,) * len(batch_shape) + output_index)[len(output_index) :]
     return convert_tensor(tensor[tuple(index % size for index, size in zip(indices, batch_shape, strict=True))])
 
-# %% ../../nbs/readers/11_gpytorch_kernels.ipynb #3ed66953
+# %% ../../nbs/readers/11_gpytorch_kernels.ipynb #66eb9a4b
 def _get_class_path(module: torch.nn.Module) -> str:
     """Return the library and the class name, so that BoTorch's classes are recognized without importing it."""
     return f"{get_library(type(module))}.{type(module).__name__}"
@@ -132,7 +134,55 @@ class _KernelReader:
             case "botorch.CategoricalKernel":
                 weights = 1 / (len(columns) * self.read_by_column(module.lengthscale, columns))
                 return kernels.Exponential(self.create_sum(Statistic.MISMATCH, columns, weights))
-        raise UnreadableModuleError(f"its {type(module).__name__} is not a supported kernel")
+            case "gpytorch.SpectralMixtureKernel":
+                return _read_spectral_mixture(self, module, columns)
+            case "botorch.LinearTruncatedFidelityKernel":
+                others = np.delete(columns, module.fidelity_dims)
+                power = self.read_scalar(module.power, 1)
+                bias = create_bias_kernel(columns[module.fidelity_dims].tolist(), self.weight_count, power)
+                biased = kernels.Product(bias, self.read_call(module.covar_module_biased, others))
+                return kernels.Sum(self.read_call(module.covar_module_unbiased, others), biased)
+        if (kernel := _read_single_column(self, module, int(columns[0]))) is None:
+            raise UnreadableModuleError(f"its {type(module).__name__} is not a supported kernel")
+        if len(columns) > 1:
+            raise UnreadableModuleError(f"its {type(module).__name__} reads {len(columns)} columns instead of one")
+        return kernel
+
+# %% ../../nbs/readers/11_gpytorch_kernels.ipynb #6991beeb
+def _read_spectral_mixture(reader: _KernelReader, module: gpytorch.kernels.Kernel, columns: Ints) -> Kernel:
+    if module.ard_num_dims != len(columns):
+        raise UnreadableModuleError(f"its kernel has {module.ard_num_dims} input dimensions for {len(columns)} columns")
+    weights = select_output(module.mixture_weights, reader.output_index, 1)
+    means = 2 * np.pi * select_output(module.mixture_means, reader.output_index, 3)[:, 0]
+    scales = 2 * np.pi * select_output(module.mixture_scales, reader.output_index, 3)[:, 0]
+    kernel: Kernel = kernels.Constant(weights.sum() ** len(columns))
+    for index, column in enumerate(columns.tolist()):
+        mixture = SpectralMixture(weights / weights.sum(), means[:, index], scales[:, index])
+        kernel = kernels.Product(kernel, ColumnFactor(column, reader.weight_count, mixture))
+    return kernel
+
+
+def _read_single_column(reader: _KernelReader, module: gpytorch.kernels.Kernel, column: int) -> Kernel | None:
+    """Read a kernel that is supported on one `column`, or return None for any other."""
+    width = reader.weight_count
+    match _get_class_path(module):
+        case "gpytorch.IndexKernel" | "botorch.PositiveIndexKernel":
+            table = select_output(module._eval_covar_matrix(), reader.output_index, 2)
+            function = partial(look_up_tasks, table / table.max())
+            requirement = f"The task kernel requires an integer from 0 to {len(table) - 1}"
+            factor = ColumnFactor(column, width, function, np.arange(float(len(table))), requirement)
+            return kernels.Product(kernels.Constant(table.max()), factor)
+        case "gpytorch.CosineKernel":
+            frequency = np.pi / reader.read_scalar(module.period_length, 2)
+            return ColumnFactor(column, width, SpectralMixture(np.ones(1), np.array([frequency]), np.zeros(1)))
+        case "botorch.ExponentialDecayKernel":
+            offset, power = (reader.read_scalar(item, 1) for item in (module.offset, module.power))
+            length_scales = select_output(module.lengthscale, reader.output_index, 2)
+            return create_decay_factor(column, width, offset, power, length_scales[0, 0])
+        case "botorch.DownsamplingKernel":
+            offset, power = (reader.read_scalar(item, 1) for item in (module.offset, module.power))
+            return create_downsampling_factor(column, width, offset, power)
+    return None
 
 # %% ../../nbs/readers/11_gpytorch_kernels.ipynb #ae9091d2
 def read_kernel_module(module: torch.nn.Module, column_count: int, index: OutputIndex = ()) -> tuple[Kernel, ColumnMap]:

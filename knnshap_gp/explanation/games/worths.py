@@ -18,11 +18,11 @@ from ...core.costs import BLOCK_BYTES, CELL_SECONDS, COLUMN_SECONDS, KERNEL_VALU
 from ...core.tables import to_dense
 from ..hybrids import HybridTable
 from ..self_check import compute_outputs
+from ...kernels.column_factors import ColumnQuantity
 from ...kernels.column_map import ColumnMap
 from ...kernels.fitted_model import FittedModel
 from ...kernels.kernel_form import Expansion, KernelForm
 from ...kernels.rows import TransformedRows
-from ...kernels.statistics import ColumnSum, compute_statistic
 
 _CACHE_VALUES = 2**15  # a kernel matrix of this size stays in the L2 cache with its temporaries
 
@@ -63,20 +63,20 @@ class _CoalitionRows:
     def __len__(self) -> int:
         return len(self.batch.rows) * int(self.batch.coalitions.shape[1])
 
-    def _compute_shares(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnSum) -> Floats:
+    def _compute_shares(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnQuantity) -> Floats:
         """Return (pairs, shares, points): the unlisted players' share, each player's if present, then if absent."""
         is_member = self.worths.column_players[column_map] == self.batch.players[:, None]
-        weights = np.vstack([~is_member.any(axis=0), is_member]) * column_sum.weights
-        sides = [(self.worths.rows[column_map][self.batch.rows], weights)]
+        is_member = np.vstack([~is_member.any(axis=0), is_member])
+        sides = [(self.worths.rows[column_map][self.batch.rows], is_member)]
         if self.worths.references is not None:
-            sides.append((self.worths.references[column_map][self.batch.references], weights[1:]))
+            sides.append((self.worths.references[column_map][self.batch.references], is_member[1:]))
         shares = []
-        for rows, side_weights in sides:
+        for rows, column_sets in sides:
             others = rows[:, :, None] if points is None else np.ascontiguousarray(to_dense(points, "the points").T)
-            shares.append(side_weights @ compute_statistic(column_sum.statistic, rows[:, :, None], others))
+            shares.append(column_sum.compute_shares(column_sets, rows[:, :, None], others))
         return np.concatenate(shares, axis=1)
 
-    def compute_sum(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnSum) -> Floats:
+    def compute_sum(self, column_map: ColumnMap, points: Matrix | None, column_sum: ColumnQuantity) -> Floats:
         key = (id(points), id(column_sum))
         if key not in self.shares:
             self.shares[key] = self._compute_shares(column_map, points, column_sum)
