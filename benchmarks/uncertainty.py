@@ -10,7 +10,7 @@ from measure import Row, fit_gp, make_normal_rows, time_call
 from scipy import stats
 from sklearn.inspection import partial_dependence
 
-from knnshap_gp import compute_feature_effects, compute_sensitivity_indices
+from knnshap_gp import InterventionalExplainer, compute_feature_effects, compute_sensitivity_indices
 from knnshap_gp.explanation.posterior.std import compute_posterior_std
 from knnshap_gp.explanation.solvers.quadrature import QuadratureSolver
 from oracles.explanation import create_problem
@@ -66,6 +66,36 @@ def measure_draws(kernel: str) -> Row:
     return {"work": work, "seconds": time_call(analyze).seconds, "against": None, "ratio": None, "note": None}
 
 
+def compare_sampling_with_scipy() -> Row:
+    """Time the sampled indices of a plain function, and compare the errors for the same number of samples."""
+    model = fit_gp(331, 10)
+    bounds = [(-3, 3)] * 10
+    expected = compute_sensitivity_indices(model, bounds=bounds).total_order
+    analyze = partial(compute_sensitivity_indices, bounds=bounds, n_samples=SAMPLE_COUNT // 4, progress=False)
+    actual = time_call(partial(analyze, lambda X: model.predict(X)))  # a bound method would be solved exactly
+    distributions = [stats.uniform(-3, 6)] * 10
+    sample = partial(stats.sobol_indices, func=lambda x: model.predict(x.T), dists=distributions, rng=0)
+    sampled = time_call(partial(sample, n=SAMPLE_COUNT // 4))
+    errors = [np.abs(timing.result.total_order - expected).max() for timing in (actual, sampled)]
+    assert errors[0] < actual.result.error, f"The error of {errors[0]:.3g} exceeds the reported bound."
+    return {
+        "work": f"sampled indices and Shapley effects of a function, 10 inputs, {SAMPLE_COUNT // 4:,} samples",
+        "seconds": actual.seconds,
+        "against": "scipy.stats.sobol_indices",
+        "ratio": sampled.seconds / actual.seconds,
+        "note": f"off by {errors[0]:.1g}, and SciPy, which has no Shapley effects, by {errors[1]:.1g}",
+    }
+
+
+def measure_pair_deviations() -> Row:
+    """Time the standard deviations of all values and pairs of 16 rows."""
+    rows, background = np.split(make_normal_rows(116, 10), [16])
+    explainer = InterventionalExplainer(fit_gp(331, 10), background, index="k-SII", max_order=2)
+    seconds = time_call(partial(explainer.explain_X, rows, return_std=True, progress=False)).seconds
+    work = "values and pairs with error bars, RBF GP, 331 × 10, 16 rows, 100 background rows"
+    return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": None}
+
+
 def measure_large_model() -> Row:
     """Time the indices of a 2,000 × 50 GP, and trace their peak memory."""
     model = fit_gp(2000, 50)
@@ -99,8 +129,10 @@ def measure_uncertainty() -> Iterator[Row]:
     """Yield the rows for sensitivity indices, feature effects and error bars."""
     yield from map(compare_with_scipy, KERNELS)
     yield from map(measure_draws, KERNELS)
+    yield compare_sampling_with_scipy()
     yield measure_large_model()
     yield from map(compare_with_sklearn, KERNELS)
     for kernel in KERNELS:
         yield compare_with_values(kernel, 331, 10)
     yield compare_with_values("RBF", 2000, 50)
+    yield measure_pair_deviations()

@@ -17,7 +17,7 @@ lazy from matplotlib.axes import Axes
 from ..core.arrays import AnyArray, Bools, DataFrame, Floats, Ints, PandasIndex
 from ..core.display import format_html_table
 from ..core.interactions import list_player_sets
-from ..core.names import find_position
+from ..core.names import find_output
 from ..core.validation import check_integer, check_result_size, import_optional
 lazy from ..plots.waterfall import plot_waterfall
 
@@ -162,17 +162,15 @@ class Explanation:
         >>> InterventionalExplainer(model, [[0]]).explain([1]).output("y1").values
         array([5.])
         """
-        if self.output_names is None:
-            if which not in (None, 0):
-                raise ValueError(f"This explanation has a single output, got output={which!r}.")
+        position, label = find_output(which, self.output_names, self.output_label)
+        if position is None:
             return self
-        position = find_position(which, self.output_names, "output")
         return self._index_values(
             (..., position),
             baseline_value=float(self.baseline_value[position]),
             prediction=self.prediction.T[position],
             output_names=None,
-            output_label=f"{self.output_label}: {self.output_names[position]}",
+            output_label=label,
         )
 
     def get_n_order_values(self, order: int) -> Floats:

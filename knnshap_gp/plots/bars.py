@@ -9,6 +9,7 @@ __all__ = ['plot_importance', 'plot_sensitivity', 'plot_label_issues']
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 lazy from matplotlib.axes import Axes
@@ -211,7 +212,11 @@ def plot_sensitivity(
     ends = np.maximum(total_order, _draw_intervals(ax, result, rows))
     for y, (effect, end) in enumerate(zip(shapley_effects, ends, strict=True)):
         canvas.annotate_bar(f" {effect:.1%}", end, y, Color.POSITIVE)
-    canvas.add_legend([first_bars, markers, total_bars], ["first-order", "Shapley effect", "total"])
+    # Above the Axes, the legend takes none of a narrow figure's width.
+    placement: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
+    spacing: dict[str, Any] = {"fontsize": "small", "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1}
+    labels = ["first-order", "Shapley effect", "total"]
+    ax.legend([first_bars, markers, total_bars], labels, frameon=False, **placement, **spacing)
     ax.grid(visible=False)
     ax.set_xlim(0, 1.16 * ends.max())
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None if total_order.max() < 0.2 else 0))

@@ -17,7 +17,7 @@ lazy from matplotlib.colorizer import ColorizingArtist
 lazy from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import AnyArray, Floats, Ints
-from ..core.names import find_position
+from ..core.names import find_output
 from ..core.validation import check_integer
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_top
@@ -123,7 +123,7 @@ def _draw_panels(panels: Sequence[_Panel], names: Mapping[str, str]) -> None:
     curves = [panel for panel in panels if panel.average.ndim == 1]
     surfaces = [np.ravel(panel.average) for panel in panels if panel.average.ndim == 2]
     for canvas, effect, average, half_widths in panels:
-        canvas.ax.tick_params(labelsize="small")
+        canvas.ax.tick_params(labelsize="small" if canvas.axes_inches[0] > 1.5 else "x-small")
         grids = [_GridAxis(effect, feature) for feature in range(average.ndim)]
         if average.ndim == 1:
             _draw_curve(canvas.ax, grids[0], average, half_widths)
@@ -142,14 +142,10 @@ def _draw_panels(panels: Sequence[_Panel], names: Mapping[str, str]) -> None:
 # %% ../../nbs/plots/10_effects.ipynb #bdb0a51f
 def _select_output(effects: FeatureEffects, output: str | int | None) -> tuple[list[Floats], list[Floats], str]:
     """Return each effect's average and half-widths for one output, and the output's label."""
-    label = effects.output_label
-    key: Any = ...
-    if effects.output_names:
-        position = 0 if output is None else find_position(output, effects.output_names, "output")
-        key = (..., position)
-        label += f": {effects.output_names[position]}"
-    elif output not in (None, 0):
-        raise ValueError(f"These effects have a single output, got output={output!r}.")
+    if output is None and effects.output_names:
+        output = effects.output_names[0]
+    position, label = find_output(output, effects.output_names, effects.output_label)
+    key: Any = ... if position is None else (..., position)
     half_widths = [
         INTERVAL_Z_SCORE * (0 * effect.average if effect.std is None else effect.std)[key] for effect in effects
     ]

@@ -66,8 +66,8 @@ def list_index_captions(result: SensitivityResult, *, has_intervals: bool) -> li
     """Return what a reader must know about the uncertainty of the plotted indices."""
     captions = [f"sampled, each within ±{100 * result.error:.2g} points"] * result.is_sampled
     if has_intervals:
-        return [*captions, "lines: 95% credible intervals (first-order, Shapley, total)"]
-    return captions + ["indices of the posterior mean, without its uncertainty"] * result.is_posterior_mean
+        return [*captions, "lines: 95% credible intervals\n(first-order, Shapley, total)"]
+    return captions + ["indices of the posterior mean,\nwithout its uncertainty"] * result.is_posterior_mean
 
 
 def get_value_name(explanation: Explanation) -> str:

@@ -36,18 +36,18 @@ def compute_pair_matrix(batch: Explanation) -> Floats:
     return matrix
 
 
-def _annotate_cells(canvas: Canvas, triangle: Floats, is_uncertain: Bools, peak: float) -> None:
+def _annotate_cells(canvas: Canvas, triangle: Floats, is_uncertain: Bools, peak: float, cell_points: float) -> None:
     """Write each interaction in its cell, if the numbers fit."""
     size = len(triangle)
     decimal_count = int(max(0, 1 - np.floor(np.log10(peak))))
-    if size > _MAX_ANNOTATED_SIZE or decimal_count > 4 or peak >= 1e5:
+    character_count = len(f"{peak:.{decimal_count}f}") + bool(triangle.min() < 0)
+    font_points = min(8.5 if size < 8 else 7, 1.6 * cell_points / character_count)
+    if size > _MAX_ANNOTATED_SIZE or decimal_count > 4 or peak >= 1e5 or font_points < 5.5:
         return
     for y, x in np.argwhere(np.tri(size)).tolist():
         text = f"{triangle[y, x]:z.{decimal_count}f}".replace("-", "−")
         color = "white" if abs(triangle[y, x]) > 0.7 * peak else Color.TEXT
-        canvas.draw_text(
-            text, x, y, "gray" if is_uncertain[y, x] else color, fontsize="small" if size < 8 else "x-small"
-        )
+        canvas.draw_text(text, x, y, "gray" if is_uncertain[y, x] else color, fontsize=font_points)
 
 
 def _label_features(canvas: Canvas, labels: list[str], label_inches: float) -> None:
@@ -58,7 +58,7 @@ def _label_features(canvas: Canvas, labels: list[str], label_inches: float) -> N
     rotation, alignment = (90, "center") if size > _MAX_ANNOTATED_SIZE else (45, "top")
     placement = {"rotation": rotation, "rotation_mode": "anchor", "ha": "right", "va": alignment}
     ax.set_xticks(range(size), labels[:-1], minor=False, **placement, **canvas.text_style.properties)
-    cell_points = 72 * max(min(ax.bbox.size) / ax.figure.dpi - label_inches / 2, 1) / size
+    cell_points = 72 * max(canvas.axes_inches.min() - label_inches / 2, 1) / size
     default_points = FontProperties(size=rcParams["ytick.labelsize"]).get_size_in_points()
     ax.tick_params(bottom=False, labelsize=min(default_points, 0.75 * cell_points))
     ax.spines["bottom"].set_visible(False)
@@ -176,7 +176,8 @@ def plot_interactions(
         covered = np.ma.masked_array(triangle.data, mask=~is_uncertain)
         white = get_colormap("white", "white")
         canvas.ax.pcolor(edges, edges, covered, cmap=white, edgecolor="white", hatch="///", hatchcolor="#dddddd")
-    _annotate_cells(canvas, triangle, is_uncertain, peak)
+    cell_points = 72 * (canvas.axes_inches[0] - label_inches - 0.6) / size  # the color bar takes 0.6 inches
+    _annotate_cells(canvas, triangle, is_uncertain, peak, cell_points)
     _label_features(canvas, labels, label_inches)
     canvas.add_colorbar(mesh, label)
     return canvas.finish_plot(show, caption)

@@ -80,6 +80,11 @@ class Canvas:
         canvas.set_row_labels(labels)
         return canvas
 
+    @property
+    def axes_inches(self) -> Floats:
+        """The width and height of the Axes, before the figure's layout makes room for the labels."""
+        return np.array(self.ax.bbox.size) / self.ax.figure.dpi
+
     def set_row_labels(self, labels: Sequence[str]) -> None:
         """Label the rows at y = 0, 1, ... from the top down."""
         self.ax.spines["left"].set_visible(False)

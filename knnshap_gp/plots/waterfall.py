@@ -18,7 +18,7 @@ from ..explanation.result import Explanation
 from .explanations import compute_error_bars, read_feature_values, select_output
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_rows
-from .style import Canvas, Color
+from .style import INTERVAL_Z_SCORE, Canvas, Color
 
 # %% ../../nbs/04_plotting_helpers.ipynb #47ba90f8
 class _Bar(NamedTuple):
@@ -35,6 +35,8 @@ def _list_bars(
     row = batch[0]
     has_interaction_bars = row.index == "k-SII" and row.max_order > 1
     feature_sets, values = row.all_orders() if has_interaction_bars else ([], row.values)
+    half_widths = np.concatenate([half_widths, *(INTERVAL_Z_SCORE * std for std in row.interaction_std)])
+    half_widths = np.append(half_widths, np.zeros(len(feature_sets)))  # for interactions without a known error
     bars = []
     for terms in select_rows(np.abs(values), max_display):
         term = int(terms[0])
@@ -43,7 +45,7 @@ def _list_bars(
             bars.append(_Bar(label, values[terms].sum(), kind="remainder"))
         elif term >= len(names):
             label = " × ".join(text_style.format_short_name(names[feature]) for feature in feature_sets[term])
-            bars.append(_Bar(label, values[term]))
+            bars.append(_Bar(label, values[term], half_widths[term]))
         else:
             [[cell]] = read_feature_values(batch, [term])
             suffix = "" if is_missing(cell) else f" = {text_style.format_short_name(format_number(cell))}"

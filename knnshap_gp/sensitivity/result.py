@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.arrays import DataFrame, Floats
 from ..core.display import format_html_table
-from ..core.names import find_position
+from ..core.names import find_output
 from ..core.validation import check_option, import_optional
 from ..explanation.result import FloatOrArray
 from ..kernels.fitted_model import Outputs
@@ -110,12 +110,9 @@ class SensitivityResult:
         >>> compute_sensitivity_indices(model, bounds=[(0, 1), (0, 1)]).output("y1").first_order
         array([0.9, 0.1])
         """
-        if self.output_names is None:
-            if which not in (None, 0):
-                raise ValueError(f"This result has a single output, got output={which!r}.")
+        position, label = find_output(which, self.output_names, self.output_label)
+        if position is None:
             return self
-        position = find_position(which, self.output_names, "output")
-        label = f"{self.output_label}: {self.output_names[position]}"
         selected = {name: np.take(value, position, axis=-1) for name, value in self._get_numbers().items()}
         fields: dict[str, Any] = {name: value if value.ndim else float(value) for name, value in selected.items()}
         return replace(self, **fields, output_names=None, output_label=label)
