@@ -83,7 +83,7 @@ class Canvas:
     @property
     def axes_inches(self) -> Floats:
         """The width and height of the Axes, before the figure's layout makes room for the labels."""
-        return np.array(self.ax.bbox.size) / self.ax.figure.dpi
+        return np.asarray(np.divide(self.ax.bbox.size, self.ax.figure.dpi))
 
     def set_row_labels(self, labels: Sequence[str]) -> None:
         """Label the rows at y = 0, 1, ... from the top down."""
