@@ -245,7 +245,7 @@ class InterventionalExplainer(_Explainer):
         fitted = read_model(model, output)
         reader = InputReader.for_model(fitted, feature_names, allow_unknown=n_permutations is not None)
         reader, table, weights = reader.read_background(background, background_weight)
-        game = InterventionalGame(fitted, reader.create_players(feature_groups), table, weights)
+        game = InterventionalGame(reader.model, reader.create_players(feature_groups), table, weights)
         super().__init__(reader, game, index, max_order, n_permutations, random_state)
 
 # %% ../../nbs/explanation/08_explainers.ipynb #24a75d02

@@ -94,7 +94,8 @@ class InputReader:
             table = _vectorize_documents(self.model.vectorizer, background, "background")
         else:
             table, weights = _read_weighted_background(background, weights)
-        table = self._align_table(table)
+        model = self.model.select_variant(table.column_count)
+        table = replace(self, model=model, column_count=model.column_count)._align_table(table)
         numbers = np.ones(len(table)) if weights is None else read_numbers(weights, "background_weight", table)
         if numbers.min() < 0 or not numbers.any():
             raise ValueError(
@@ -103,7 +104,12 @@ class InputReader:
         source = "the background" if self.columns is None and table.columns else self.source
         reference = table.take_rows(slice(0, 1)) if table.is_frame else None
         reader = replace(
-            self, column_count=table.column_count, columns=table.columns, source=source, reference=reference
+            self,
+            model=model,
+            column_count=table.column_count,
+            columns=table.columns,
+            source=source,
+            reference=reference,
         )
         return reader, table if numbers.all() else table.take_rows(np.flatnonzero(numbers)), numbers[numbers > 0]
 

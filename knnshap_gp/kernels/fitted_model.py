@@ -109,11 +109,17 @@ class FittedModel:
     is_clipped: bool = False  # whether `predict` clips extreme margins, which `form` leaves out
     has_training_points: bool = True  # False if the user chose the points, which then don't bound the data
     without_steps: FittedModel | None = None  # the model behind the preprocessing, which takes its own points as rows
+    without_task_column: FittedModel | None = None  # a multi-task model for rows that leave out their task
 
     @property
     def requires_full_check(self) -> bool:
         """Whether agreement between `predict` and `form` on some rows says nothing about other rows."""
         return self.is_user_defined or self.is_clipped
+
+    def select_variant(self, column_count: int) -> FittedModel:
+        """Return the model for rows with `column_count` columns, if it takes two numbers of columns."""
+        variant = self.without_task_column
+        return variant if variant and variant.column_count == column_count else self
 
     def prepend_steps(self, *steps: Step) -> FittedModel:
         """Return this model behind preprocessing `steps`."""

@@ -4,18 +4,19 @@
 
 # %% auto #0
 __all__ = ['UNCERTAINTY_LINKS', 'get_variance', 'compute_std', 'Expansion', 'RowBatch', 'evaluate_kernel_matrix',
-           'evaluate_prior_variance', 'KernelForm', 'create_form', 'create_linear_form', 'add_posterior',
+           'evaluate_prior_variance', 'KernelForm', 'Ensemble', 'create_form', 'create_linear_form', 'add_posterior',
            'prepend_steps', 'replace_link', 'append_function', 'apply_affine', 'scale_posteriors', 'append_affine',
-           'stack_forms']
+           'stack_forms', 'mix_forms']
 
 # %% ../../nbs/kernels/07_kernel_form.ipynb #8ec9ffac
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Protocol
+from typing import Protocol, cast
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from ..core.arrays import Floats, Matrix, NativeTable
 from ..core.tables import read_table, to_dense
@@ -85,6 +86,7 @@ class KernelForm:
     link: Link | None = None
     posteriors: tuple[Posterior, ...] = ()  # their outputs, side by side, match the latents
     unsupported_restriction: Unsupported | None = None  # why the product-kernel game is undefined, if it is
+    ensemble: Ensemble | None = None  # if the output is the mean of a mixture of Gaussian processes
 
     @property
     def parts(self) -> tuple[Expansion | Posterior, ...]:
@@ -108,6 +110,23 @@ class KernelForm:
     def evaluate(self, rows: RowBatch) -> Floats:
         """Return the outputs as (rows, outputs)."""
         return self.apply_link(*self.compute_latents(rows))
+
+    def get_ensemble(self) -> Ensemble:
+        """Return `ensemble`, or else the one in which each output is its only member."""
+        return self.ensemble or Ensemble(self, np.eye(len(self.intercept)))
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Each output is a mixture of some latents of `members`, which have the posteriors."""
+
+    members: KernelForm
+    weights: Floats  # (latents, outputs), with one nonzero in each row; those of one output are equal
+
+    def mix_variances(self, means: Floats, variances: Floats) -> Floats:
+        """Return the variances of a linear functional, given its moments with a last axis over the latents."""
+        deviations = means - means @ self.weights @ (self.weights > 0).T
+        return (variances + deviations**2) @ self.weights
 
 
 type Form = KernelForm | Unsupported
@@ -155,7 +174,10 @@ def prepend_steps(form: Form, *steps: Step) -> Form:
         return form
     expansions = tuple(replace(part, column_map=part.column_map.prepend(*steps)) for part in form.expansions)
     posteriors = tuple(replace(part, column_map=part.column_map.prepend(*steps)) for part in form.posteriors)
-    return replace(form, expansions=expansions, posteriors=posteriors)
+    ensemble = form.ensemble and replace(
+        form.ensemble, members=cast(KernelForm, prepend_steps(form.ensemble.members, *steps))
+    )
+    return replace(form, expansions=expansions, posteriors=posteriors, ensemble=ensemble)
 
 
 def replace_link(form: Form, link: Link | None) -> Form:
@@ -194,7 +216,9 @@ def append_affine(form: Form, matrix: Floats, shift: Floats | float = 0.0) -> Fo
         return append_function(form, partial(apply_affine, matrix, shift))
     expansions = tuple(replace(expansion, weights=expansion.weights @ matrix) for expansion in form.expansions)
     posteriors = scale_posteriors(form.posteriors, matrix)
-    return replace(form, expansions=expansions, intercept=form.intercept @ matrix + shift, posteriors=posteriors)
+    return replace(
+        form, expansions=expansions, intercept=form.intercept @ matrix + shift, posteriors=posteriors, ensemble=None
+    )
 
 # %% ../../nbs/kernels/07_kernel_form.ipynb #8f4644af
 type _MemberLink = tuple[Link | None, slice, slice]  # with the ranges of its means and its variances
@@ -232,4 +256,21 @@ def stack_forms(forms: Sequence[Form]) -> Form:
     has_posteriors = link or variance_ranges[-1].stop == len(intercept)
     posteriors = tuple(part for member in members for part in member.posteriors) if has_posteriors else ()
     unsupported = next(filter(None, (member.unsupported_restriction for member in members)), None)
-    return KernelForm(expansions, intercept, link, posteriors, unsupported)
+    ensemble = None
+    if not link and any(member.ensemble for member in members):
+        ensembles = [member.get_ensemble() for member in members]
+        stacked = cast(KernelForm, stack_forms([item.members for item in ensembles]))
+        ensemble = Ensemble(stacked, block_diag(*(item.weights for item in ensembles)))
+    return KernelForm(expansions, intercept, link, posteriors, unsupported, ensemble)
+
+# %% ../../nbs/kernels/07_kernel_form.ipynb #b934dfc1
+def mix_forms(members: Form, member_count: int, output: str) -> Form:
+    """Return the form of a mixture's "prediction", "variance" or "std". `members` has each member's latents in turn."""
+    if isinstance(members, Unsupported) or member_count == 1:
+        return replace_link(members, UNCERTAINTY_LINKS.get(output))
+    weights = np.tile(np.eye(len(members.intercept) // member_count), (member_count, 1)) / member_count
+    ensemble = Ensemble(members, weights)
+    if output == "prediction":
+        return replace(cast(KernelForm, append_affine(members, weights)), ensemble=ensemble)
+    form = replace_link(members, ensemble.mix_variances)
+    return form if output == "variance" else append_function(form, partial(compute_std, np.zeros(0)))

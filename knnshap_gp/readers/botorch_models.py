@@ -6,6 +6,7 @@
 __all__ = ['InputTransformStep', 'read_botorch_model']
 
 # %% ../../nbs/readers/16_botorch_models.ipynb #ff53ff95
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,23 +14,25 @@ import gpytorch
 import numpy as np
 import torch
 from botorch.models.approximate_gp import ApproximateGPyTorchModel
-from botorch.models.gpytorch import MultiTaskGPyTorchModel
 from botorch.models.model import Model, ModelList
-from botorch.models.multitask import KroneckerMultiTaskGP
+from botorch.models.multitask import KroneckerMultiTaskGP, MultiTaskGP
+from botorch.models.pairwise_gp import PairwiseGP
 from botorch.models.transforms import input as input_transforms
 from botorch.models.transforms.outcome import ChainedOutcomeTransform, Log, OutcomeTransform, Standardize
 from botorch.posteriors import GPyTorchPosterior
 from botorch.posteriors.fully_bayesian import MCMC_DIM, GaussianMixturePosterior
+from botorch.utils.transforms import is_ensemble
 
 from ..core.arrays import Estimator, Floats, NativeTable
 from ..kernels import kernel_form as forms
-from ..kernels.column_map import ColumnPlayers
+from ..kernels.column_map import ColumnPlayers, Step
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernels import Unsupported
 from . import gpytorch_models as models
+from .botorch_forms import MultiTaskReader, TaskPlaceholder, read_pairwise_gp
 from .gpytorch_calls import compute_variance, configure_thread, get_dtype, read_tensor
 from .gpytorch_copies import copy_model, has_user_code
-from .gpytorch_kernels import convert_tensor
+from .gpytorch_kernels import UnreadableModuleError, convert_tensor, select_output
 from .registry import register_reader
 
 # %% ../../nbs/readers/16_botorch_models.ipynb #cec682b7
@@ -43,6 +46,7 @@ class InputTransformStep:
 
     module: input_transforms.InputTransform
     dtype: torch.dtype
+    member: int = 0  # of an ensemble, if each has its own parameters
 
     @property
     def is_elementwise(self) -> bool:
@@ -53,7 +57,8 @@ class InputTransformStep:
         rows = read_tensor(data, self.dtype)
         try:
             with configure_thread():
-                return convert_tensor(self.module(rows))
+                transformed = self.module(rows)
+            return select_output(transformed, (self.member,), 2)
         except IndexError as error:
             raise ValueError(f"{type(self.module).__name__} requires more than {rows.shape[1]} columns") from error
 
@@ -98,19 +103,21 @@ def _list_outcome_transforms(module: OutcomeTransform | None) -> list[OutcomeTra
     return [module]
 
 
-def _undo_outcome_transforms(form: forms.Form, module: OutcomeTransform | None, output: str) -> forms.Form:
+def _undo_outcome_transforms(
+    form: forms.Form, module: OutcomeTransform | None, output: str, member_count: int = 1
+) -> forms.Form:
     transforms = _list_outcome_transforms(module)
     for transform in transforms:
         if isinstance(form, Unsupported):
             break
-        if type(transform) is Standardize and transform.means.numel() == len(form.intercept):
-            matrix = np.diag(convert_tensor(transform.stdvs).ravel())
+        if type(transform) is Standardize and transform.means.numel() in (1, len(form.intercept)):
+            matrix = np.eye(len(form.intercept)) * convert_tensor(transform.stdvs).ravel()
             form = forms.append_affine(form, matrix, convert_tensor(transform.means).ravel())
-        elif type(transform) is Log and transform is transforms[-1] and form.posteriors:
+        elif type(transform) is Log and transform is transforms[-1] and form.posteriors and member_count == 1:
             return replace(form, link=partial(_compute_log_normal_output, output))
         else:
             return Unsupported(f"its outcome transform {type(transform).__name__} has no kernel form")
-    return forms.replace_link(form, forms.UNCERTAINTY_LINKS.get(output))
+    return forms.mix_forms(form, member_count, output)
 
 # %% ../../nbs/readers/16_botorch_models.ipynb #ede55503
 def _compute_posterior_variance(posterior: GPyTorchPosterior) -> torch.Tensor:
@@ -121,6 +128,9 @@ def _compute_posterior_variance(posterior: GPyTorchPosterior) -> torch.Tensor:
 
 
 def _compute_posterior_moment(model: Model, rows: torch.Tensor, moment: str) -> torch.Tensor:
+    if isinstance(model, PairwiseGP) and not model.batch_shape:
+        # It adds jitter to the joint covariance of similar rows, so each row is a batch of its own.
+        return getattr(model.posterior(rows[:, None]), moment)[:, 0]
     posterior = model.posterior(rows)
     try:
         if moment == "variance" and type(posterior) in (GPyTorchPosterior, GaussianMixturePosterior):
@@ -137,7 +147,7 @@ def _compute_posterior_moment(model: Model, rows: torch.Tensor, moment: str) -> 
         )
     return values
 
-# %% ../../nbs/readers/16_botorch_models.ipynb #7adc0861
+# %% ../../nbs/readers/16_botorch_models.ipynb #85b14387
 def _has_custom_posterior(model: Model) -> bool:
     return not getattr(model.posterior, "__module__", "").startswith("botorch.")
 
@@ -149,25 +159,64 @@ def _approximates_variance(model: Model) -> bool:
     return bool(model.likelihood.rank) or len(model.likelihood.task_noises.unique()) > 1
 
 
-def _read_form(model: Model, gp: torch.nn.Module, output: str) -> models.LatentModel:
-    # Without a task column, which `posterior` appends, these models can't be called directly.
-    has_task_column = isinstance(model, MultiTaskGPyTorchModel)
-    if not isinstance(gp, gpytorch.models.GP) or has_task_column or _has_custom_posterior(model):
-        return models.LatentModel(Unsupported(f"{type(model).__name__} computes its posterior in its own way"))
-    latent = models.read_latent_model(gp, output)
+def _count_members(model: Model) -> int:
+    return int(model.batch_shape.numel()) if is_ensemble(model) else 1
+
+
+def _apply_transforms(model: Model, latent: models.LatentModel, output: str, *first_steps: Step) -> models.LatentModel:
+    """Return the form of `output`, given the latents of each member in turn."""
     steps = _list_input_steps(getattr(model, "input_transform", None), get_dtype(model))
     if not all(step.is_elementwise for step in steps):
-        raw_inputs = model._original_train_inputs
-        latent = latent._replace(column_count=None if raw_inputs is None else raw_inputs.shape[-1])
-    if latent.output_count not in (None, model.num_outputs):
-        return latent._replace(form=Unsupported(f"{type(model).__name__} is a batch or an ensemble of GPs"))
+        raw_inputs = model.datapoints if isinstance(model, PairwiseGP) else model._original_train_inputs
+        latent = latent._replace(column_count=None if raw_inputs is None else raw_inputs.shape[-1] - len(first_steps))
+    member_count = _count_members(model)
+    # Members that share their steps transform the rows once.
+    is_batched = member_count > 1 and any(getattr(step.module, "batch_shape", ()) for step in steps)
+    output_forms = []
+    for position, form in enumerate(latent.output_forms):
+        member = position * member_count // len(latent.output_forms)
+        member_steps = [replace(step, member=member) for step in steps] if is_batched else steps
+        output_forms.append(forms.prepend_steps(form, *first_steps, *member_steps))
+    outcome_transform = getattr(model, "outcome_transform", None)
+    form = _undo_outcome_transforms(forms.stack_forms(output_forms), outcome_transform, output, member_count)
+    return latent._replace(output_forms=[form])
+
+
+def _collect_forms(read_forms: Callable[[], Iterable[forms.Form]]) -> list[forms.Form]:
+    try:
+        return list(read_forms())
+    except UnreadableModuleError as error:
+        return [Unsupported(str(error))]
+
+
+def _read_latents(model: Model, gp: torch.nn.Module, output: str) -> models.LatentModel:
+    name = type(model).__name__
+    if not isinstance(gp, gpytorch.models.GP) or _has_custom_posterior(model):
+        return models.LatentModel([Unsupported(f"{name} computes its posterior in its own way")])
+    if isinstance(model, PairwiseGP):
+        latent = models.LatentModel(_collect_forms(lambda: [read_pairwise_gp(model)]), model.dim)
+    else:
+        latent = models.read_latent_model(gp, output)
+    if latent.output_count not in (None, model.num_outputs * _count_members(model)):
+        latent = latent._replace(output_forms=[Unsupported(f"{name} is a batch of GPs")])
     if output != "prediction" and _approximates_variance(model):
         reason = "KroneckerMultiTaskGP approximates its variance unless the task noise is isotropic"
-        return latent._replace(form=Unsupported(reason))
-    form = forms.prepend_steps(latent.form, *steps)
-    return latent._replace(form=_undo_outcome_transforms(form, getattr(model, "outcome_transform", None), output))
+        latent = latent._replace(output_forms=[Unsupported(reason)])
+    return _apply_transforms(model, latent, output)
 
 
+def _read_task_latents(model: MultiTaskGP, output: str, *, has_task_column: bool) -> models.LatentModel:
+    read_forms = MultiTaskReader.read_with_tasks if has_task_column else MultiTaskReader.read_without_tasks
+    create_reader = partial(MultiTaskReader, model, with_posterior=models.needs_posterior(model, output))
+    members = range(_count_members(model))
+    output_forms = _collect_forms(lambda: [form for member in members for form in read_forms(create_reader((member,)))])
+    column_count = model.num_non_task_features + has_task_column
+    latent = models.LatentModel(output_forms, column_count, 1 if has_task_column else model.num_outputs)
+    return _apply_transforms(
+        model, latent, output, *([] if has_task_column else [TaskPlaceholder(model._task_feature)])
+    )
+
+# %% ../../nbs/readers/16_botorch_models.ipynb #abebcf84
 # A custom BoTorch model lists `ExactGP` first among its bases, so dispatch alone would give it GPyTorch's reader.
 @register_reader(Model, gpytorch.Module)
 def read_botorch_model(model: Estimator, output: str) -> FittedModel:
@@ -181,6 +230,11 @@ def read_botorch_model(model: Estimator, output: str) -> FittedModel:
     gp_name = "model" if isinstance(model, ApproximateGPyTorchModel) else ""
     with configure_thread():
         copy = copy_model(model, gp_name)
-        latent = _read_form(copy, copy.get_submodule(gp_name), output)
-    latent = latent._replace(output_count=model.num_outputs)
-    return models.describe_model(model, copy, _compute_posterior_moment, latent, output)
+        describe = partial(models.describe_model, model, copy, _compute_posterior_moment, output=output)
+        if isinstance(copy, MultiTaskGP) and not _has_custom_posterior(copy):
+            variant = describe(_read_task_latents(copy, output, has_task_column=False))
+            fitted = describe(_read_task_latents(copy, output, has_task_column=True))
+            return replace(fitted, without_task_column=variant)
+        return describe(
+            _read_latents(copy, copy.get_submodule(gp_name), output)._replace(output_count=model.num_outputs)
+        )

@@ -217,8 +217,8 @@ def compute_sensitivity_indices(
     sample_count = 0 if n_samples is None else check_integer(n_samples, "n_samples")
     draw_count = 0 if n_draws is None else check_integer(n_draws, "n_draws", minimum=2)
     rng = np.random.default_rng(random_state)
-    fitted = read_model(model, output)
-    inputs = read_inputs(fitted, X, bounds)
+    inputs = read_inputs(read_model(model, output), X, bounds)
+    fitted = inputs.reader.model
     players = inputs.reader.create_players(feature_groups)
     posteriors = get_posteriors(fitted, "n_draws") if draw_count else ()
     output_count = len(fitted.outputs.column_names) if fitted.outputs else 1

@@ -12,6 +12,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from numbers import Integral, Real
+from operator import length_hint
 from typing import NamedTuple, Protocol
 
 import narwhals as nw
@@ -22,7 +23,7 @@ from scipy.special import ndtr
 
 from ..core.arrays import Floats, Ints, Matrix, NativeTable, TableLike
 from ..core.names import create_default_names
-from ..core.tables import MAX_ABSOLUTE_VALUE, Table, get_pandas_index, to_array, to_dense
+from ..core.tables import MAX_ABSOLUTE_VALUE, Table, get_pandas_index, read_table, to_array, to_dense
 from ..explanation.inputs import InputReader
 from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.players import FeatureGroups
@@ -238,6 +239,8 @@ def read_inputs(model: FittedModel, X: TableLike | None, bounds: Bounds | None) 
     """Validate `X` and `bounds`, and align them with the model's columns."""
     if X is None and bounds is None:
         raise ValueError("Pass X or bounds: the result depends on the distribution of the features.")
+    if model.without_task_column:
+        model = model.select_variant(length_hint(bounds) if X is None else read_table(X, "X").column_count)
     reader = InputReader.for_model(model, None, allow_unknown=True)
     if X is not None:
         table = reader.read_rows(X)
