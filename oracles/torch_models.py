@@ -1,10 +1,13 @@
-"""Fully Bayesian BoTorch models with random hyperparameter samples, for tests that don't run MCMC."""
+"""BoTorch models that need no fitting, and the moments of their own posteriors."""
 
 from unittest.mock import patch
 
+import gpytorch
 import numpy as np
 import torch
-from botorch.models import fully_bayesian, fully_bayesian_multitask
+from botorch.models import ModelListGP, SingleTaskGP, fully_bayesian, fully_bayesian_multitask
+from botorch.utils.multitask import separate_mtmvn
+from gpytorch.distributions import MultitaskMultivariateNormal
 
 
 def create_fully_bayesian(model_type, *args, sample_count=3, **options):
@@ -18,3 +21,31 @@ def create_fully_bayesian(model_type, *args, sample_count=3, **options):
     scales = {"noise": 0.02, "lengthscale": 0.5 * args[0].shape[1] ** 0.5}
     model.load_mcmc_samples({key: scales.get(key, 1) * (0.5 + torch.rand_like(item)) for key, item in ones.items()})
     return model.eval()
+
+
+def create_sparse_gp(X, Y):
+    """Return a `SingleTaskGP` with six inducing points."""
+    likelihood = gpytorch.likelihoods.GaussianLikelihood()
+    base_kernel = gpytorch.kernels.ScaleKernel(gpytorch.kernels.RBFKernel(ard_num_dims=X.shape[1]))
+    kernel = gpytorch.kernels.InducingPointKernel(base_kernel, X[:6] + 0.05, likelihood)
+    return SingleTaskGP(X, Y, likelihood=likelihood, covar_module=kernel)
+
+
+@torch.no_grad()
+def compute_moments(model, rows):
+    """Return the means as (rows, outputs) and the covariances as (outputs, rows, rows); an ensemble's are mixed."""
+    if isinstance(model, ModelListGP):
+        means, covariances = zip(*(compute_moments(member, rows) for member in model.models), strict=True)
+        return np.hstack(means), np.vstack(covariances)
+    distribution = model.posterior(rows).distribution
+    parts = separate_mtmvn(distribution) if isinstance(distribution, MultitaskMultivariateNormal) else [distribution]
+    means = np.array([part.mean.reshape(-1, len(rows)).numpy() for part in parts])  # (outputs, members, rows)
+    covariances = np.array(
+        [part.covariance_matrix.reshape(-1, len(rows), len(rows)).mean(dim=0).numpy() for part in parts]
+    )
+    if isinstance(kernel := getattr(model, "covar_module", None), gpytorch.kernels.InducingPointKernel):
+        # GPyTorch keeps only the diagonal of what the inducing points leave unexplained.
+        residual = kernel.base_kernel(rows).to_dense() - kernel(rows).to_dense()
+        covariances += (residual * model.outcome_transform.stdvs**2).numpy()
+    deviations = means - means.mean(axis=1, keepdims=True)
+    return means.mean(axis=1).T, covariances + deviations.mT @ deviations / means.shape[1]

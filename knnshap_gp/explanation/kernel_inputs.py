@@ -9,7 +9,7 @@ __all__ = ['KernelInputs']
 from ..core.arrays import Ints
 from ..core.tables import Table
 from ..kernels.column_map import ColumnMap
-from ..kernels.fitted_model import FittedModel, Outputs
+from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import Form, KernelForm
 from ..kernels.kernels import Unsupported, iterate_column_factors, iterate_column_sums
 from ..kernels.rows import TransformedRows
@@ -38,17 +38,9 @@ class KernelInputs:
                 break
             self.column_players[column_map] = column_players
 
-    def get_outputs(self, output_count: int) -> Outputs:
-        """Return the model's outputs, with default names if it doesn't record `output_count` of them."""
-        outputs = self.model.outputs
-        if outputs and len(outputs.column_names) == output_count:
-            return outputs
-        return Outputs.for_targets(outputs.quantity if outputs else "prediction", output_count)
-
     def wrap_rows(self, table: Table) -> TransformedRows:
         """Return `table` as rows that run the preprocessing when it is needed."""
-        is_unrecorded = self.model.column_count is None and table.is_frame
-        return TransformedRows(table, table.columns if is_unrecorded else self.model.columns)
+        return TransformedRows(table, self.model.get_input_columns(table))
 
     def transform_rows(self, table: Table) -> TransformedRows:
         """Run the preprocessing on `table`, and validate the result."""

@@ -40,10 +40,8 @@ def call_model(model: FittedModel, table: Table) -> Floats:
     elif table.is_sparse:  # LIBSVM accepts only 32-bit indices
         arrays = (table.data.data, *sparse.safely_cast_index_arrays(table.data, np.int32, table.name))
         table = replace(table, data=type(table.data)(arrays, shape=table.data.shape))
-    # A model that doesn't record its input gets the data as it came.
-    columns = table.columns if model.column_count is None and table.is_frame else model.columns
     with explain_failures(table, "The model could not predict"):
-        return model.predict(prepare_pipeline_input(table, columns))
+        return model.predict(prepare_pipeline_input(table, model.get_input_columns(table)))
 
 
 def compute_outputs(model: FittedModel, rows: TransformedRows) -> Floats:

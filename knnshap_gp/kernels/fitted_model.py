@@ -16,6 +16,7 @@ import numpy as np
 
 from ..core.arrays import Floats, NativeTable
 from ..core.names import create_default_names
+from ..core.tables import Table
 from . import kernel_form as forms
 from .column_map import Step
 
@@ -115,6 +116,21 @@ class FittedModel:
     def requires_full_check(self) -> bool:
         """Whether agreement between `predict` and `form` on some rows says nothing about other rows."""
         return self.is_user_defined or self.is_clipped
+
+    @property
+    def ensemble(self) -> forms.Ensemble | None:
+        """The mixture of Gaussian processes whose mean is the output, if there is one."""
+        return self.form.ensemble if isinstance(self.form, forms.KernelForm) else None
+
+    def get_outputs(self, output_count: int) -> Outputs:
+        """Return `outputs`, with default names if it doesn't record `output_count` of them."""
+        if self.outputs and len(self.outputs.column_names) == output_count:
+            return self.outputs
+        return Outputs.for_targets(self.outputs.quantity if self.outputs else "prediction", output_count)
+
+    def get_input_columns(self, table: Table) -> list[Hashable] | None:
+        """Return the columns with which `table` is passed: its own, if the model doesn't record its input."""
+        return table.columns if self.column_count is None and table.is_frame else self.columns
 
     def select_variant(self, column_count: int) -> FittedModel:
         """Return the model for rows with `column_count` columns, if it takes two numbers of columns."""

@@ -157,14 +157,22 @@ def create_linear_form(slopes: Floats, intercept: Floats | float, precision: flo
 
 
 def add_posterior(
-    form: Form, cholesky: Floats, scale: Floats, covariance_factor: Floats | None = None, jitter: float = 0.0
+    form: Form,
+    cholesky: Floats,
+    scale: Floats,
+    covariance_factor: Floats | None = None,
+    jitter: float = 0.0,
+    *,
+    has_correlated_noise: bool = False,
 ) -> Form:
     """Return `form` with a `Posterior` on its first expansion. `jitter` is added to the prior variance."""
     if isinstance(form, Unsupported):
         return form
     part = form.expansions[0]
     kernel = Sum(part.kernel, Constant(0.0, noise=jitter)) if jitter else part.kernel
-    posterior = Posterior(to_dense(part.points, "X"), kernel, part.column_map, cholesky, scale, covariance_factor)
+    posterior = Posterior(
+        to_dense(part.points, "X"), kernel, part.column_map, cholesky, scale, covariance_factor, has_correlated_noise
+    )
     return replace(form, posteriors=(posterior,))
 
 # %% ../../nbs/kernels/07_kernel_form.ipynb #616d613a

@@ -29,7 +29,7 @@ from ..kernels.column_map import ColumnPlayers, Step
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernels import Unsupported
 from . import gpytorch_models as models
-from .botorch_forms import MultiTaskReader, TaskPlaceholder, read_pairwise_gp
+from .botorch_forms import MultiTaskReader, TaskPlaceholder, is_stratified, read_pairwise_gp
 from .gpytorch_calls import compute_variance, configure_thread, get_dtype, read_tensor
 from .gpytorch_copies import copy_model, has_user_code
 from .gpytorch_kernels import UnreadableModuleError, convert_tensor, select_output
@@ -177,7 +177,7 @@ def _apply_transforms(model: Model, latent: models.LatentModel, output: str, *fi
         member = position * member_count // len(latent.output_forms)
         member_steps = [replace(step, member=member) for step in steps] if is_batched else steps
         output_forms.append(forms.prepend_steps(form, *first_steps, *member_steps))
-    outcome_transform = getattr(model, "outcome_transform", None)
+    outcome_transform = None if is_stratified(model) else getattr(model, "outcome_transform", None)
     form = _undo_outcome_transforms(forms.stack_forms(output_forms), outcome_transform, output, member_count)
     return latent._replace(output_forms=[form])
 
@@ -232,7 +232,8 @@ def read_botorch_model(model: Estimator, output: str) -> FittedModel:
         copy = copy_model(model, gp_name)
         describe = partial(models.describe_model, model, copy, _compute_posterior_moment, output=output)
         if isinstance(copy, MultiTaskGP) and not _has_custom_posterior(copy):
-            variant = describe(_read_task_latents(copy, output, has_task_column=False))
+            # Without the task column, BoTorch's stratified standardization takes another column for it.
+            variant = None if is_stratified(copy) else describe(_read_task_latents(copy, output, has_task_column=False))
             fitted = describe(_read_task_latents(copy, output, has_task_column=True))
             return replace(fitted, without_task_column=variant)
         return describe(

@@ -15,7 +15,7 @@ from scipy.special import logsumexp
 from ..core.arrays import Bools, Floats
 from ..core.tables import to_dense
 from ..kernels.kernel_form import evaluate_kernel_matrix
-from ..kernels.kernels import Unsupported, evaluate_kernel
+from ..kernels.kernels import Unsupported
 from ..kernels.posterior import Posterior
 from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic
@@ -99,12 +99,11 @@ class PosteriorDraws:
         self._features = [_draw_features(terms, points.shape[1], rng) for terms in _expand_prior(posterior)]
         scales = np.sqrt(posterior.scale).repeat(count)
         self._weights = rng.standard_normal((len(self._features), FEATURE_COUNT, len(scales))) * scales
-        prior_variances = evaluate_kernel(posterior.kernel, lambda column_sum: column_sum.compute_diagonal(points))
-        noise = np.square(posterior.cholesky).sum(axis=1, keepdims=True) - prior_variances
+        noise, factor = posterior.factor_noise()
         observed = self._evaluate_prior(points)
-        observed += np.sqrt(np.maximum(noise, 0)) * rng.standard_normal(observed.shape) * scales
+        observed += np.sqrt(noise) * rng.standard_normal(observed.shape) * scales
         whitened = solve_triangular(posterior.cholesky, observed, lower=True)
-        if (factor := posterior.covariance_factor) is not None:
+        if factor is not None:
             whitened += factor @ rng.standard_normal((factor.shape[1], len(scales))) * scales
         self._point_weights = solve_triangular(posterior.cholesky, whitened, lower=True, trans="T")
 

@@ -8,7 +8,8 @@ __all__ = ['MAX_STD_ROWS', 'MAX_RULE_ERROR', 'compute_feature_effects']
 # %% ../../nbs/sensitivity/17_feature_effects.ipynb #70b3a700
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 from typing import NamedTuple
 
@@ -23,9 +24,9 @@ from ..core.parallel import check_run_options, run_blocks, single_threaded_blas
 from ..core.tables import Table
 from ..core.validation import check_integer, check_option, check_result_size
 from ..explanation.kernel_inputs import KernelInputs
-from ..explanation.posterior.std import get_posteriors
+from ..explanation.posterior.std import create_member_model, get_posteriors
 from ..explanation.self_check import estimate_prediction_seconds
-from ..kernels.kernel_form import KernelForm
+from ..kernels.kernel_form import Ensemble, KernelForm
 from ..kernels.kernels import Unsupported
 from ..products.sums import expand_means
 from ..readers.models import Model, read_model
@@ -183,8 +184,10 @@ class _EffectTask:
         return [means, self.predicted.compute_variances(grids, weights)] if has_variances else [means]
 
 # %% ../../nbs/sensitivity/17_feature_effects.ipynb #89a2945c
-def _create_task(inputs: Inputs, predicted: PredictedEffects, grids: list[Grid], is_ale: bool) -> _EffectTask:
-    model = predicted.inputs.model
+def _create_task(inputs: Inputs, sample: Table, grids: list[Grid], *, is_ale: bool, return_std: bool) -> _EffectTask:
+    model = inputs.reader.model
+    kernel_inputs = KernelInputs(model, np.arange(sample.column_count))
+    predicted = PredictedEffects(kernel_inputs, sample, get_posteriors(model) if return_std else ())
     rules: dict[int, Rule] | None
     if inputs.marginals:
         rules = _create_rules(inputs) if isinstance(predicted.inputs.form, KernelForm) else None
@@ -236,6 +239,13 @@ def _compute_effects(
         )
     return effects
 
+
+def _mix_band(ensemble: Ensemble, effect: FeatureEffect, members: FeatureEffect) -> FeatureEffect:
+    """Return `effect` with the band of the mixture, given the effect with one output for each member."""
+    assert members.std is not None
+    variances = ensemble.mix_variances(members.average, members.std**2)
+    return replace(effect, std=np.sqrt(variances).reshape(effect.average.shape))
+
 # %% ../../nbs/sensitivity/17_feature_effects.ipynb #74ff1e90
 def compute_feature_effects(
     model: Model,
@@ -277,8 +287,8 @@ def compute_feature_effects(
     output : str, default="prediction"
         What to analyze, such as "proba", as for `InterventionalExplainer`.
     return_std : bool, default=False
-        Whether to compute each effect's standard deviation under the posterior of a Gaussian process. It is
-        conditional on the fitted hyperparameters, and excludes the observation noise.
+        Whether to compute each effect's standard deviation under the posterior of a Gaussian process. It excludes
+        the observation noise, and is conditional on the hyperparameters, or for an ensemble mixed over its members.
     n_jobs : int, optional
         The number of workers. By default all cores, or what `joblib.parallel_config` says.
     progress : bool, optional
@@ -327,13 +337,18 @@ def compute_feature_effects(
     grids = _create_grids(inputs, sample, names, column_sets, options, custom_values)
     grid_sets = [[grids[column] for column in columns] for columns in column_sets]
     check_result_size(sum(prod(len(grid.values) for grid in item) for item in grid_sets), "Use smaller grids.")
-    kernel_inputs = KernelInputs(inputs.reader.model, np.arange(len(names)))
-    predicted = PredictedEffects(kernel_inputs, sample, get_posteriors(kernel_inputs.model) if return_std else ())
+    fitted = inputs.reader.model
+    create_task = partial(_create_task, sample=sample, grids=list(grids.values()), is_ale=kind == "ale")
+    compute = partial(_compute_effects, grid_sets=grid_sets, names=names, n_jobs=n_jobs, progress=progress)
     with single_threaded_blas:
-        task = _create_task(inputs, predicted, list(grids.values()), kind == "ale")
-        effects = _compute_effects(task, grid_sets, names, n_jobs, progress)
+        task = create_task(inputs, return_std=return_std and not fitted.ensemble)
+        effects = compute(task)
+        if return_std and (ensemble := fitted.ensemble):
+            reader = replace(inputs.reader, model=create_member_model(fitted, ensemble))
+            members = compute(create_task(inputs._replace(reader=reader), return_std=True))
+            effects = [_mix_band(ensemble, *pair) for pair in zip(effects, members, strict=True)]
     output_count = effects[0].average.size // prod(map(len, effects[0].grid_values))
-    outputs = kernel_inputs.get_outputs(output_count)
+    outputs = fitted.get_outputs(output_count)
     is_sampled = bool(inputs.marginals) and not all(map(task.uses_products, grid_sets))
     return FeatureEffects(
         effects, kind, names, outputs.column_names if output_count > 1 else None, outputs.label, is_sampled

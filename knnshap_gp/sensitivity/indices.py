@@ -18,17 +18,14 @@ from scipy.spatial.distance import squareform
 from ..core.arrays import Floats, RandomState, TableLike
 from ..core.parallel import check_run_options, single_threaded_blas
 from ..core.validation import check_integer, check_option, check_result_size
-from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.players import FeatureGroups
-from ..explanation.posterior.std import get_posteriors
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
 from ..readers.models import Model, read_model
 from .adaptive_rules import RuleBuilder, compute_lobatto_rule
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor
 from .components import Component, create_components
-from .draws import PosteriorDraws
-from .estimates import add_draws, sample_indices
+from .estimates import ModelDraws, add_draws, sample_indices
 from .input_checks import check_bounds, verify_form
 from .marginals import NO_PRODUCT_FORM, Bounds, InputDistribution, NoExactSolverError, read_inputs
 from .pair_games import PairLoop, VarianceSums
@@ -122,7 +119,7 @@ class _Analysis:
         if isinstance(components := create_components(self.distribution), Unsupported):
             raise NoExactSolverError(NO_PRODUCT_FORM.format(components.reason))
         verify_form(self.distribution)
-        outputs = self.distribution.kernel_inputs.get_outputs(len(components))
+        outputs = self.distribution.kernel_inputs.model.get_outputs(len(components))
         labels = [f"output {name!r}" for name in outputs.column_names] if len(components) > 1 else [outputs.quantity]
         return list(map(self._analyze_output, components, count(), labels))
 
@@ -220,29 +217,25 @@ def compute_sensitivity_indices(
     inputs = read_inputs(read_model(model, output), X, bounds)
     fitted = inputs.reader.model
     players = inputs.reader.create_players(feature_groups)
-    posteriors = get_posteriors(fitted, "n_draws") if draw_count else ()
     output_count = len(fitted.outputs.column_names) if fitted.outputs else 1
     result_size = output_count * (1 + draw_count) * (3 * len(players) + second_order * len(players) ** 2)
     check_result_size(result_size, "Use second_order=False, or feature_groups.")
-    draws = [PosteriorDraws(posterior, draw_count, rng) for posterior in posteriors]
+    draws = ModelDraws(fitted, draw_count, rng) if draw_count else None
     design = Design(inputs, players, sample_count, bool(second_order), int(rng.integers(2**63)))
-    kernel_inputs = KernelInputs(fitted, players.of_column)
     with single_threaded_blas:
         try:
-            results = _Analysis(
-                InputDistribution(inputs, feature_groups), bool(second_order), n_jobs, progress
-            ).analyze()
+            results = _Analysis(InputDistribution(inputs, players), bool(second_order), n_jobs, progress).analyze()
         except NoExactSolverError:
             if not sample_count:
                 raise
-            results = sample_indices(design, kernel_inputs, n_jobs, progress)
-        outputs = kernel_inputs.get_outputs(len(results))
+            results = sample_indices(design, fitted, n_jobs, progress)
+        outputs = fitted.get_outputs(len(results))
         if not any(result.variance for result in results):
             raise ValueError(
                 f"The model's {outputs.quantity} is constant on these inputs, so it has no variance to attribute."
             )
         if draws:
-            results = add_draws(results, design, kernel_inputs, draws, n_jobs, progress)
+            results = add_draws(results, design, draws, n_jobs, progress)
     form = fitted.form
-    is_posterior_mean = isinstance(form, KernelForm) and bool(form.posteriors) and not form.link
+    is_posterior_mean = isinstance(form, KernelForm) and bool(form.get_ensemble().members.posteriors) and not form.link
     return replace(stack_results(results, outputs), is_posterior_mean=is_posterior_mean)

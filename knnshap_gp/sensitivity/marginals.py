@@ -26,7 +26,7 @@ from ..core.names import create_default_names
 from ..core.tables import MAX_ABSOLUTE_VALUE, Table, get_pandas_index, read_table, to_array, to_dense
 from ..explanation.inputs import InputReader
 from ..explanation.kernel_inputs import KernelInputs
-from ..explanation.players import FeatureGroups
+from ..explanation.players import Players
 from ..kernels.column_map import ColumnMap
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import evaluate_kernel_matrix
@@ -274,10 +274,10 @@ class Rule(NamedTuple):
 class InputDistribution:
     """The independent inputs of a model, sorted by player. `column_inputs` holds the input of each kernel column."""
 
-    def __init__(self, inputs: Inputs, groups: FeatureGroups | None = None) -> None:
+    def __init__(self, inputs: Inputs, players: Players | None = None) -> None:
         reader, table, marginals, self.bounds = inputs
         model = reader.model
-        self.players = reader.create_players(groups)
+        self.players = players or reader.create_players(None)
 
         keys = self.players.of_column * (table.column_count + 1)
         keys[list(marginals)] += np.arange(len(marginals)) + 1  # each column in `bounds` is an input of its own

@@ -86,7 +86,7 @@ class ExplanationGame(KernelInputs, ABC):
 
     @cached_property
     def outputs(self) -> Outputs:
-        return self.get_outputs(len(self.baseline))
+        return self.model.get_outputs(len(self.baseline))
 
     def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
         """Run the self-check for one call, in which `rows` have the given `outputs`."""
