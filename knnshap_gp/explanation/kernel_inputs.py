@@ -40,7 +40,10 @@ class KernelInputs:
 
     def wrap_rows(self, table: Table) -> TransformedRows:
         """Return `table` as rows that run the preprocessing when it is needed."""
-        return TransformedRows(table, self.model.get_input_columns(table))
+        rows = TransformedRows(table, self.model.get_input_columns(table))
+        for column_map, factor in self.factors:  # the model itself would truncate a fractional task index
+            factor.check_rows(rows.get_matrix(column_map), table.name)
+        return rows
 
     def transform_rows(self, table: Table) -> TransformedRows:
         """Run the preprocessing on `table`, and validate the result."""
@@ -51,6 +54,4 @@ class KernelInputs:
                 raise ValueError(
                     f"The chi2 kernel requires values of at least 0, but {table.name} gives {matrix.min():.3g}."
                 )
-        for column_map, factor in self.factors:
-            factor.check_rows(rows.get_matrix(column_map), table.name)
         return rows

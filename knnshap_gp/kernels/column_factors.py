@@ -43,8 +43,9 @@ class ColumnFactor:
 
     def tabulate(self, x: Floats, z: Floats) -> Floats:
         """Return the factor between the values `x` and `z`, as (*x.shape, *z.shape)."""
-        levels, inverse = np.unique(z, return_inverse=True)
-        return self.function(x[..., None], levels)[..., inverse]
+        x_levels, x_indices = np.unique(x, return_inverse=True)  # hybrid rows and fidelities repeat few values
+        z_levels, z_indices = np.unique(z, return_inverse=True)
+        return self.function(x_levels[:, None], z_levels)[:, z_indices][x_indices]
 
     def compute_diagonal(self, rows: Matrix) -> Floats:
         values = self.get_values(rows)[:, None]

@@ -25,7 +25,7 @@ def _evaluate_decay(offset: float, power: float, length_scale: float, x: Floats,
 
 def create_decay_factor(column: int, width: int, offset: float, power: float, length_scale: float) -> ColumnFactor:
     """Return the exponential decay kernel of one of `width` columns."""
-    nodes = length_scale * np.expm1(np.linspace(0, 12, 32))
+    nodes = length_scale * np.expm1(12 * np.linspace(0, 1, 32) ** 2)
     return ColumnFactor(column, width, partial(_evaluate_decay, offset, power, length_scale), nodes)
 
 

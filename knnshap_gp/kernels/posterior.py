@@ -120,6 +120,8 @@ class Posterior:
             return Unsupported(
                 "the variance of a Matern, rational quadratic or dot-product kernel has no short product form"
             )
+        if any(group.factors for group in terms):  # they don't move to doubled columns, and their diagonal may vary
+            return Unsupported("the variance of a task, fidelity or spectral mixture kernel is not expanded")
         width = self.points.shape[1]
         first = [_pad_columns(group, 0, width) for group in terms]
         return multiply_terms(first, [_pad_columns(group, width, 0) for group in terms])

@@ -17,6 +17,7 @@ from scipy import sparse
 
 from ..core.arrays import Floats, Matrix
 from . import kernels
+from .column_factors import ColumnFactor
 from .kernels import Kernel, Unsupported
 from .mixtures import Mixture, create_gamma_mixture, create_reciprocal_mixture
 from .statistics import ColumnSum, Statistic
@@ -26,7 +27,7 @@ MAX_TERMS = 50_000
 
 @dataclass(frozen=True, eq=False)
 class TermGroup:
-    """The kernel `polynomial(dot) * sum_t coefficients[t] * exp(-rates[t] @ distances)`."""
+    """The kernel `prod(factors) * polynomial(dot) * sum_t coefficients[t] * exp(-rates[t] @ distances)`."""
 
     coefficients: Floats
     distances: tuple[ColumnSum, ...] = ()
@@ -34,6 +35,7 @@ class TermGroup:
     dot: ColumnSum | None = None
     polynomial: Floats = field(default_factory=lambda: np.ones(1))  # lowest degree first
     tolerance: float = 0.0  # the error of a mixture; 0 if the expansion is exact
+    factors: tuple[ColumnFactor, ...] = ()
 
     def __len__(self) -> int:
         return len(self.coefficients)
@@ -44,11 +46,13 @@ class TermGroup:
 
     @property
     def column_count(self) -> int:
+        if self.factors:
+            return self.factors[0].column_count
         return len((self.dot or self.distances[0]).weights) if self.dot or self.distances else 0
 
     @property
     def is_affine(self) -> bool:
-        return not self.distances and self.degree <= 1
+        return not (self.distances or self.factors) and self.degree <= 1
 
     @property
     def is_tanimoto(self) -> bool:
@@ -68,11 +72,11 @@ type Terms = list[TermGroup] | Unsupported
 
 # %% ../../nbs/kernels/04_terms.ipynb #b67f7f6f
 def _merge_terms(groups: list[TermGroup]) -> list[TermGroup]:
-    """Join groups with the same distances and polynomial, and add up terms with the same rates."""
+    """Join groups with the same distances, polynomial and factors, and add up terms with the same rates."""
     members_by_key: dict[Hashable, list[TermGroup]] = {}
     for group in groups:
         key = (*(distance.key for distance in group.distances), group.dot and group.dot.key, group.polynomial.tobytes())
-        members_by_key.setdefault(key, []).append(group)
+        members_by_key.setdefault((key, group.factors), []).append(group)
     merged = []
     for first, *others in members_by_key.values():
         if others or len(first) > 1:
@@ -117,6 +121,7 @@ def _multiply_groups(left: TermGroup, right: TermGroup) -> TermGroup:
         left.dot or right.dot,
         np.convolve(left.polynomial, right.polynomial),
         max(left.tolerance, right.tolerance),
+        left.factors + right.factors,
     )
 
 
@@ -157,6 +162,8 @@ def expand_kernel(kernel: Kernel, points: Matrix, tolerance: float) -> Terms:
         case kernels.Matern(distance, shape) | kernels.RationalQuadratic(distance, shape):
             mixture = create_gamma_mixture(shape, tolerance, is_inverse=isinstance(kernel, kernels.Matern))
             return [_create_mixture_group(mixture, distance, tolerance)]
+        case ColumnFactor():
+            return [TermGroup(np.ones(1), factors=(kernel,))]
         case kernels.Tanimoto():
             return _expand_tanimoto(kernel, points, tolerance)
         case kernels.Polynomial(dot, offset, degree) if degree >= 0 and degree % 1 == 0:

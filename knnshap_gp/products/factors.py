@@ -27,10 +27,11 @@ class TermTable(NamedTuple):
     rates: Floats  # (terms, statistics, columns)
     is_rbf: bool  # whether the squared statistic is the only distance
     column_starts: Ints  # player j has the columns column_starts[j]:column_starts[j + 1]
+    factor_players: Ints = np.zeros(0, dtype=np.intp)  # the player of each column factor
 
     def take_terms(self, terms: slice) -> TermTable:
         per_term = (self.coefficients[terms], self.thresholds[terms], self.digits[terms], self.rates[terms])
-        return TermTable(*per_term, self.is_rbf, self.column_starts)
+        return TermTable(*per_term, self.is_rbf, self.column_starts, self.factor_players)
 
 
 @jit_inlined
@@ -71,6 +72,10 @@ def fill_series(
     starts = terms.column_starts
     player_count = len(starts) - 1
     fill_factors(x, tile, terms.rates[term], starts, terms.is_rbf, series[:player_count])
+    first_index = len(x) - len(terms.factor_players)
+    for index in range(len(terms.factor_players)):
+        j = terms.factor_players[index]
+        store(series, j, load(series, j) * load(tile, int(x[first_index + index])))
     value = broadcast(terms.coefficients[term])
     for j in range(player_count):
         value = value * load(series, j)

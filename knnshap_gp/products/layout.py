@@ -22,7 +22,7 @@ from ..kernels.posterior import PointPairs
 from ..kernels.statistics import Statistic
 from ..kernels.terms import TermGroup
 from .factors import TermTable, fill_exponents
-from .quadrature import ROW_GROUP_SIZE, GameBatch, create_gauss_rules, integrate_games
+from .quadrature import ROW_GROUP_SIZE, GameBatch, GaussRules, create_gauss_rules, integrate_games
 from .sums import ProductSum, is_shortenable, shorten_terms
 
 _UNIT_TERM = TermGroup(np.ones(1), rates=np.ones((1, 1)))  # its exponent is the distance
@@ -55,9 +55,14 @@ def _bound_distances(games: GameBatch, terms: TermTable, lower_bounds: Floats, u
                     upper_bounds[tile, reference, first + i] = reduce_max(upper)
 
 # %% ../../nbs/products/05_layout.ipynb #a30401e7
+def _bound_degree(terms: TermGroup, player_count: int) -> int:
+    """Bound the degree of the multilinear extension, which is low without an exponential."""
+    return player_count if terms.distances else min(player_count, terms.degree + len(terms.factors))
+
+
 def estimate_game_seconds(terms: TermGroup, semivalue: Semivalue, player_count: int, set_count: int = 0) -> float:
     """Estimate the time of all terms for one point, row and reference row. `set_count` is 0 for first order."""
-    node_count = min((player_count if terms.distances else terms.degree) / 2 + 0.5, 7) if semivalue.dispersion else 1
+    node_count = min(_bound_degree(terms, player_count) / 2 + 0.5, 7) if semivalue.dispersion else 1
     per_node = costs.NODE_SECONDS * player_count + costs.SET_SECONDS * set_count
     if terms.degree:
         per_node = costs.SERIES_SECONDS * (terms.degree + 1) ** 2 * (2 * player_count + set_count)
@@ -98,9 +103,9 @@ class ProductLayout:
         if point_tiles is None and not has_pairs:  # pairs of points are created a batch at a time
             point_tiles = to_tiles(self.get_points(slice(None)))
         self._point_tiles = point_tiles
+        self._factor_players = column_players[[factor.column for factor in self.terms.factors]]
         self.table = self.create_table(self.terms)
-        # Without an exponential, the polynomial's degree limits the degree of the integrand.
-        self._rule_player_count = player_count if self.terms.distances else min(player_count, self.terms.degree)
+        self._rule_parameters = (_bound_degree(self.terms, player_count), self.terms.degree, len(self.terms.factors))
         factorials = factorial(np.arange(self.terms.degree + 1))
         self._functional = self.terms.polynomial * factorials if self.terms.degree else None
 
@@ -111,13 +116,27 @@ class ProductLayout:
         tolerance = 0.0 if terms.degree else terms.tolerance  # a dot product has no unit scale
         scale = np.abs(self.terms.coefficients).sum()
         allowed_errors = tolerance * scale / (len(terms) * np.maximum(np.abs(terms.coefficients), 1e-300))
-        thresholds = allowed_errors / 100 * (min_distance == 0)
+        thresholds = allowed_errors / 100 * (min_distance == 0 and not terms.factors)  # skipping needs factors >= 0
         # A term's games are at most exp(-rate * distance), and its quadrature error is relative to that.
         digits = -np.log10(allowed_errors / 2 + 1e-300) - terms.rates.sum(axis=1) * min_distance / np.log(10)
         digits = np.ceil(np.clip(digits, 0, ROUNDING_DIGITS)).astype(np.intp)
         coefficients = terms.coefficients * (1.0 if terms.degree else terms.polynomial[0])
         is_rbf = all(distance.statistic is Statistic.SQUARED for distance in terms.distances)
-        return TermTable(coefficients, thresholds, digits, rates, is_rbf, self._column_starts)
+        return TermTable(coefficients, thresholds, digits, rates, is_rbf, self._column_starts, self._factor_players)
+
+    def create_rules(self, semivalue: Semivalue) -> GaussRules:
+        return create_gauss_rules(semivalue, *self._rule_parameters)
+
+    def tabulate_factors(self, rows: Floats, tiles: Floats) -> tuple[Floats, Floats]:
+        """Append to `tiles` each column factor at each distinct value of `rows`, and to `rows` the indices of those."""
+        indices = []
+        tables = [tiles]
+        for factor in self.terms.factors:
+            column = np.argmax(self._point_columns == factor.column)
+            levels, inverse = np.unique(rows[:, column], return_inverse=True)
+            indices.append(sum(table.shape[1] for table in tables) + inverse)
+            tables.append(factor.tabulate(levels, tiles[:, column]).swapaxes(0, 1))
+        return np.column_stack([rows, *indices]), np.ascontiguousarray(np.concatenate(tables, axis=1))
 
     def get_points(self, indices: slice | Ints) -> Floats:
         return to_dense(self.sum.points[indices], "the model's points").take(self._point_columns, axis=1)
@@ -133,13 +152,17 @@ class ProductLayout:
         else:
             point_tiles = self._point_tiles[tiles]
         weights = self.reference_weights[references]
-        return GameBatch(rows, self.references[references], weights, point_tiles, self.weight_tiles[tiles])
+        reference_rows = self.references[references]
+        if self.terms.factors:
+            stacked, point_tiles = self.tabulate_factors(np.vstack([rows, reference_rows]), point_tiles)
+            rows, reference_rows = np.split(np.ascontiguousarray(stacked), [len(rows)])
+        return GameBatch(rows, reference_rows, weights, point_tiles, self.weight_tiles[tiles])
 
     def integrate_games(
         self, games: GameBatch, semivalue: Semivalue, sets: Ints | None, terms: slice | None = None
     ) -> Floats:
         """Return (rows, sets + 1, outputs): the values, then the prediction. None means first order, and all terms."""
-        rules = create_gauss_rules(semivalue, self._rule_player_count, self.terms.degree)
+        rules = self.create_rules(semivalue)
         if self._functional is not None and sets is None:
             sets = np.arange(self.player_count)[:, None]
         is_selected = np.ones((len(games.point_tiles), len(games.reference_weights), len(games.rows)), dtype=bool)

@@ -20,6 +20,7 @@ from ..core.simd import Vector, allocate_vectors, broadcast, load, maximum, redu
 from .factors import TermTable, fill_series
 
 ROW_GROUP_SIZE = 8  # rows that share the factors of a reference row
+_GAIN_SHARE = 2.0**-64  # below rounding error, and its 15th power doesn't underflow
 
 
 class GaussRules(NamedTuple):
@@ -32,9 +33,9 @@ class GaussRules(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def create_gauss_rules(semivalue: Semivalue, player_count: int, degree: int) -> GaussRules:
-    """Return rules for any spread that the players reach. Each degree of a polynomial adds at most 2 to it."""
-    largest = count_gauss_nodes(player_count, player_count + 2 * degree) if semivalue.dispersion else 1
+def create_gauss_rules(semivalue: Semivalue, player_count: int, degree: int, signed_count: int = 0) -> GaussRules:
+    """Return rules for any spread that the players reach. A degree adds at most 2 to it, and a signed factor 1."""
+    largest = count_gauss_nodes(player_count, player_count + signed_count + 2 * degree) if semivalue.dispersion else 1
     # With few players, the exact rule costs no more than selecting one.
     sizes = [largest] if largest <= 6 else [*range(2, min(largest, 16)), *range(16, largest, 4), largest]
     nodes, weights = map(np.concatenate, zip(*(compute_gauss_rule(semivalue, size) for size in sizes), strict=True))
@@ -54,8 +55,8 @@ def select_nodes(
     spread = broadcast(0.0)
     for j in range(0, len(a), length):
         if rule:
-            first = abs(load(a, j) - load(b, j)) / (maximum(load(a, j), load(b, j)) + 1e-300)
-            second = abs(load(c, j) - load(d, j)) / (maximum(load(c, j), load(d, j)) + 1e-300)
+            first = abs((load(a, j) - load(b, j)) / (maximum(load(a, j), load(b, j)) + 1e-300))
+            second = abs((load(c, j) - load(d, j)) / (maximum(load(c, j), load(d, j)) + 1e-300))
             spread = spread + maximum(first, second)
         for k in range(j, j + length):
             store(gap, k, load(a, k) - load(b, k))
@@ -87,7 +88,8 @@ def _add_interactions(
     """Add one node's share of the interaction of each of `sets`, which are in lexicographic order."""
     product = weight
     for j in range(len(gap)):
-        factor = load(absent, j) + t * load(gap, j) + 1e-300  # a factor that underflowed must still cancel
+        offset = _GAIN_SHARE * load(gap, j) + 1e-300  # a factor that underflowed must still cancel
+        factor = load(absent, j) + t * load(gap, j) + offset
         store(ratios, j, load(gap, j) / factor)
         product = product * factor
     index = 0
@@ -122,7 +124,8 @@ def add_series(
         store(scratch, product + k, weight * (1.0 if k == 0 else 0.0))
     for first in range(0, len(gap), length):
         for k in range(length):
-            store(scratch, temporary + k, load(absent, first + k) + t * load(gap, first + k) + 1e-300 * (k == 0))
+            store(scratch, temporary + k, load(absent, first + k) + t * load(gap, first + k))
+        store(scratch, temporary, load(scratch, temporary) + (_GAIN_SHARE * load(gains, first) + 1e-300))
         reciprocal = 1.0 / load(scratch, temporary)
         for k in range(length):
             ratio = load(gains, first + k)

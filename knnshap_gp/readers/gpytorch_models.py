@@ -104,7 +104,9 @@ def _matches_predictions(form: forms.KernelForm, probe_rows: torch.Tensor, expec
     rows = TransformedRows(Table(convert_tensor(probe_rows), "the probe rows"), None)
     summands = (np.abs(forms.evaluate_kernel_matrix(part, rows)) @ np.abs(part.weights) for part in form.expansions)
     magnitudes = np.abs(form.intercept) + sum(summands)
-    return bool(np.all(np.abs(form.evaluate(rows) - expected) <= PRECISION * magnitudes))
+    actual = form.evaluate(rows)
+    is_defined = ~np.isnan(actual)  # a task kernel is NaN between two tasks
+    return bool(is_defined.any() and np.all(np.abs(actual - expected) <= PRECISION * magnitudes, where=is_defined))
 
 
 def read_latent_model(gp: gpytorch.Module, output: str) -> LatentModel:

@@ -61,6 +61,12 @@ def _measure_steps(component: Component, input_index: int, values: Floats) -> Fl
     for statistic in (Statistic.SQUARED, Statistic.ABSOLUTE, Statistic.CHI2):
         if rates[statistic].any():
             steps[2:] += compute_statistic(statistic, clipped[2:], clipped[:-2]) @ rates[statistic]
+    for factor, x in component.select_column_factors(columns, values):
+        # The curvature over 1/16 of a step also shows a narrow or oscillating part of little weight.
+        near = x[:-2] + (x[2:] - x[:-2]) / 16
+        diagonal = factor.function(x, x)
+        changes = (diagonal[:-2] + factor.function(near, near)) / 2 - factor.function(x[:-2], near)
+        steps[2:] += np.nan_to_num(16**2 * np.abs(changes) / (np.abs(diagonal).max() + 1e-150))
     return np.asarray(steps.reshape(-1, 2 * _PANEL_NODE_COUNT + 1)[:, 2:].max(axis=1))
 
 
@@ -137,7 +143,7 @@ class RuleBuilder:
         is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
         probes = np.zeros((is_new.sum(), 0))
         for part in self.components:
-            if part.terms.distances:
+            if part.terms.distances or part.terms.factors:
                 is_coarse |= _measure_steps(part, index, columns[part.column_map]) > _MAX_STEP_EXPONENT
             # The slices of an additive component without preprocessing miss nothing.
             if index in part.inputs and (part.column_map.steps or not part.is_additive):

@@ -21,6 +21,7 @@ from ..core.costs import BLOCK_BYTES
 from ..core.jit import jit
 from ..core.simd import LANE_COUNT, to_tiles
 from ..core.tables import to_dense
+from ..kernels.column_factors import ColumnFactor
 from ..kernels.column_map import ColumnMap
 from ..kernels.kernels import Unsupported
 from ..kernels.statistics import ColumnSum, Statistic
@@ -71,7 +72,9 @@ class Component:
     @cached_property
     def inputs(self) -> Ints:
         """The inputs on which it depends."""
-        return np.unique(self.column_inputs[self.rates.any(axis=(0, 1))])
+        is_used = self.rates.any(axis=(0, 1))
+        is_used[[factor.column for factor in self.terms.factors]] = True
+        return np.unique(self.column_inputs[is_used])
 
     @property
     def is_additive(self) -> bool:
@@ -89,14 +92,23 @@ class Component:
             terms = replace(self.terms, coefficients=np.ones(1), rates=rates[None])
             yield replace(self, terms=terms, weights=coefficient * self.weights)
 
+    def select_column_factors(self, columns: Ints, values: Floats) -> Iterator[tuple[ColumnFactor, Floats]]:
+        """Yield each column factor of `columns`, with its column of `values`."""
+        for factor in self.terms.factors:
+            for position in np.flatnonzero(columns == factor.column):
+                yield factor, values[:, position]
+
     def compute_factors(self, columns: Ints, values: Floats, terms: slice = slice(None)) -> Floats:
-        """Return the exponential factor of `columns` as (terms, values, points)."""
+        """Return the factor of `columns` without the polynomial, as (terms, values, points)."""
         tiles = self._tiles.take(columns, axis=1)
         rates = self.rates[terms].take(columns, axis=2)
         factors = np.empty((len(rates), len(values), len(tiles), 1, LANE_COUNT))
         is_rbf = all(distance.statistic is Statistic.SQUARED for distance in self.terms.distances)
         _fill_factor_table(np.array(values, order="C"), tiles, rates, is_rbf, factors)
-        return factors.reshape(len(rates), len(values), -1)[..., : len(self.points)]
+        products = factors.reshape(len(rates), len(values), -1)[..., : len(self.points)]
+        for factor, x in self.select_column_factors(columns, values):
+            products *= factor.tabulate(x, self.points[:, factor.column])
+        return products
 
     def compute_dots(self, columns: Ints, values: Floats) -> Floats:
         """Return the share of `columns` in the dot product, as (values, points)."""

@@ -5,7 +5,11 @@
 # %% auto #0
 __all__ = ['FEATURE_COUNT', 'PosteriorDraws']
 
-# %% ../../nbs/sensitivity/10_draws.ipynb #1225b4a7
+# %% ../../nbs/sensitivity/10_draws.ipynb #71acd1da
+from collections.abc import Mapping
+from dataclasses import replace
+from math import prod
+from operator import methodcaller
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +18,17 @@ from scipy.special import logsumexp
 
 from ..core.arrays import Bools, Floats
 from ..core.tables import to_dense
+from ..kernels.column_factors import ColumnFactor, SpectralMixture
 from ..kernels.kernel_form import evaluate_kernel_matrix
-from ..kernels.kernels import Unsupported
+from knnshap_gp.kernels.kernels import (
+    Kernel,
+    Product,
+    Sum,
+    Unsupported,
+    evaluate_kernel,
+    iterate_column_factors,
+    iterate_column_sums,
+)
 from ..kernels.posterior import Posterior
 from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic
@@ -24,22 +37,75 @@ from ..kernels.terms import TermGroup, expand_kernel
 FEATURE_COUNT = 1024  # of each group of terms
 _SCALES = np.array([1.0, 1.0, 1.5, 2.5])
 _CATEGORY_FREQUENCY = 1e6
+_MAX_JOINT_NODES = 1024
+_MAX_VARIANCE_ERROR = 0.05  # of an eigenbasis, relative to its kernel's largest value
 
-# %% ../../nbs/sensitivity/10_draws.ipynb #5935a78a
+# %% ../../nbs/sensitivity/10_draws.ipynb #08a79009
+class _Eigenbasis:
+    """Functions whose products add up to a `kernel` that consists of column factors with nodes."""
+
+    def __init__(self, kernel: Kernel, column_count: int) -> None:
+        self._kernel = kernel
+        nodes = _get_nodes(kernel)
+        self._nodes = np.zeros((prod(map(len, nodes.values())), column_count))
+        self._nodes[:, list(nodes)] = np.reshape(np.meshgrid(*nodes.values()), (len(nodes), -1)).T
+        matrix = evaluate_kernel(kernel, methodcaller("compute_pairwise", self._nodes, self._nodes))
+        eigenvalues, vectors = np.linalg.eigh(matrix)
+        is_kept = eigenvalues > 1e-11 * eigenvalues.max()
+        self._projection = vectors[:, is_kept] / np.sqrt(eigenvalues[is_kept])
+        self._scale = matrix.max()
+        self.rank = int(is_kept.sum())
+
+    def evaluate(self, rows: Floats) -> Floats:
+        """Return the functions as (rows, rank)."""
+        values = evaluate_kernel(self._kernel, methodcaller("compute_pairwise", rows, self._nodes)) @ self._projection
+        variances = evaluate_kernel(self._kernel, methodcaller("compute_diagonal", rows))[:, 0]
+        if np.abs(np.vecdot(values, values) - variances).max() > _MAX_VARIANCE_ERROR * self._scale:
+            raise ValueError(
+                f"n_draws requires a positive semidefinite kernel, and on these values that of the columns "
+                f"{[*_get_nodes(self._kernel)]} is not. Scale each fidelity to [0, 1]."
+            )
+        return np.asarray(values)
+
+
+def _get_nodes(kernel: Kernel) -> dict[int, Floats]:
+    nodes: dict[int, Floats] = {}
+    for factor in iterate_column_factors(kernel):
+        nodes[factor.column] = np.union1d(nodes.get(factor.column, []), factor.nodes)
+    return nodes
+
+
+def _extract_bases(kernel: Kernel, bases: dict[ColumnFactor, _Eigenbasis]) -> Kernel:
+    """Return `kernel` with a key of `bases` for each sum of factors and each other factor that has nodes."""
+    factors = list(iterate_column_factors(kernel))
+    is_sum = isinstance(kernel, Sum) and prod(map(len, _get_nodes(kernel).values())) <= _MAX_JOINT_NODES
+    has_nodes = bool(factors) and all(len(factor.nodes) for factor in factors) and not any(iterate_column_sums(kernel))
+    if has_nodes and (is_sum or isinstance(kernel, ColumnFactor)):
+        key = replace(factors[0])
+        bases[key] = _Eigenbasis(kernel, key.column_count)
+        return key
+    if isinstance(kernel, Sum | Product):
+        return type(kernel)(_extract_bases(kernel.left, bases), _extract_bases(kernel.right, bases))
+    return kernel
+
+# %% ../../nbs/sensitivity/10_draws.ipynb #623f7198
 class _Features(NamedTuple):
-    """The features `amplitudes * cos(x @ frequencies + phases) * prod(x @ slopes + offsets)`."""
+    """The features `amplitudes * cos(x @ frequencies + phases) * prod(x @ slopes + offsets)`, times any projections."""
 
     amplitudes: Floats
     frequencies: Floats  # (columns, features)
     phases: Floats
     slopes: Floats  # (degree, columns, features)
     offsets: Floats  # (degree, features)
+    projections: list[tuple[_Eigenbasis, Floats]]  # with signs of shape (rank, features)
 
     def evaluate(self, rows: Floats) -> Floats:
         values: Floats = rows @ self.frequencies + self.phases
         np.cos(values, out=values)
         for slopes, offsets in zip(self.slopes, self.offsets, strict=True):
             values *= rows @ slopes + offsets
+        for basis, signs in self.projections:
+            values *= basis.evaluate(rows) @ signs
         return values * self.amplitudes
 
 
@@ -51,7 +117,9 @@ def _draw_normals(is_active: Bools, rng: np.random.Generator) -> tuple[Floats, F
     return normals, len(_SCALES) * np.exp(-logsumexp(log_ratios, axis=1))
 
 
-def _draw_features(terms: TermGroup, column_count: int, rng: np.random.Generator) -> _Features:
+def _draw_features(
+    terms: TermGroup, bases: Mapping[ColumnFactor, _Eigenbasis], column_count: int, rng: np.random.Generator
+) -> _Features:
     """Draw features whose products have the mean `terms`."""
     # Terms of little weight are drawn more often than their share, since they hold the high frequencies.
     probabilities = terms.coefficients**0.25 / np.sum(terms.coefficients**0.25)
@@ -61,8 +129,17 @@ def _draw_features(terms: TermGroup, column_count: int, rng: np.random.Generator
         if terms.column_count
         else np.zeros((FEATURE_COUNT, len(Statistic), column_count))
     )
+    centers = np.zeros((FEATURE_COUNT, column_count))
+    projections = []
+    for factor in terms.factors:
+        if isinstance(mixture := factor.function, SpectralMixture):
+            components = rng.choice(len(mixture.weights), FEATURE_COUNT, p=mixture.weights)
+            centers[:, factor.column] += rng.choice([-1, 1], FEATURE_COUNT) * mixture.means[components]
+            rates[:, Statistic.SQUARED, factor.column] += mixture.scales[components] ** 2 / 2
+        else:
+            projections.append((bases[factor], np.sign(rng.standard_normal((bases[factor].rank, FEATURE_COUNT)))))
     normals, weights = _draw_normals(rates[:, Statistic.SQUARED] > 0, rng)
-    frequencies = normals * np.sqrt(2 * rates[:, Statistic.SQUARED])
+    frequencies = centers + normals * np.sqrt(2 * rates[:, Statistic.SQUARED])
     frequencies += rng.standard_cauchy(normals.shape) * rates[:, Statistic.ABSOLUTE]
     is_separated = rng.exponential(size=normals.shape) < rates[:, Statistic.MISMATCH]
     frequencies += is_separated * rng.normal(0, _CATEGORY_FREQUENCY, normals.shape)
@@ -73,13 +150,12 @@ def _draw_features(terms: TermGroup, column_count: int, rng: np.random.Generator
     signs = np.sign(rng.standard_normal((terms.degree, column_count, FEATURE_COUNT)))
     slopes: Floats = signs * np.sqrt(rates[:, Statistic.DOT]).T * is_projected[:, None]
     phases = rng.uniform(0, 2 * np.pi, FEATURE_COUNT)
-    return _Features(
-        np.sqrt(2 * weights / FEATURE_COUNT), frequencies.T, phases, slopes, np.where(is_projected, 0.0, 1.0)
-    )
+    offsets = np.where(is_projected, 0.0, 1.0)
+    return _Features(np.sqrt(2 * weights / FEATURE_COUNT), frequencies.T, phases, slopes, offsets, projections)
 
 
-def _expand_prior(posterior: Posterior) -> list[TermGroup]:
-    groups = expand_kernel(posterior.kernel, posterior.points, 1e-10)
+def _expand_prior(kernel: Kernel, points: Floats) -> list[TermGroup]:
+    groups = expand_kernel(kernel, points, 1e-10)
     if isinstance(groups, Unsupported):
         raise ValueError(f"n_draws requires random features of the kernel, but {groups.reason}.")
     statistics = {distance.statistic for terms in groups for distance in terms.distances}
@@ -88,7 +164,7 @@ def _expand_prior(posterior: Posterior) -> list[TermGroup]:
         raise ValueError("n_draws supports neither chi2 and Tanimoto kernels, nor kernels with negative coefficients.")
     return groups
 
-# %% ../../nbs/sensitivity/10_draws.ipynb #35ca10b5
+# %% ../../nbs/sensitivity/10_draws.ipynb #68c204d7
 class PosteriorDraws:
     """`count` functions for each output of `posterior`, as deviations from its mean."""
 
@@ -96,7 +172,9 @@ class PosteriorDraws:
         self.posterior = posterior
         self.count = count
         points = posterior.points
-        self._features = [_draw_features(terms, points.shape[1], rng) for terms in _expand_prior(posterior)]
+        bases: dict[ColumnFactor, _Eigenbasis] = {}
+        groups = _expand_prior(_extract_bases(posterior.kernel, bases), points)
+        self._features = [_draw_features(terms, bases, points.shape[1], rng) for terms in groups]
         scales = np.sqrt(posterior.scale).repeat(count)
         self._weights = rng.standard_normal((len(self._features), FEATURE_COUNT, len(scales))) * scales
         noise, factor = posterior.factor_noise()

@@ -327,7 +327,7 @@ class InputDistribution:
 
     def transform_values(self, input_index: int, values: Floats) -> KernelColumns:
         """Return the kernel columns for `values` of an input that is one column of `bounds`."""
-        if not any(column_map.steps for column_map in self.column_inputs):
+        if not (self.kernel_inputs.factors or any(column_map.steps for column_map in self.column_inputs)):
             return dict.fromkeys(self.column_inputs, values[:, None])
         table = self.create_table({input_index: values}, len(values))
         return self._select_columns(self.kernel_inputs.transform_rows(table), input_index)

@@ -113,6 +113,8 @@ def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: f
         partial_sum = ColumnSum(distance.statistic, distance.weights[columns])
         distances = partial_sum.compute_pairwise(values, component.points[:, columns])
         extremes += [distances.min(axis=0), distances.max(axis=0)]
+        for factor, x in component.select_column_factors(columns, values):
+            tolerance /= max(np.abs(factor.tabulate(x, component.points[:, factor.column])).max(), 1e-3)
     high = max(extremes.max(), 1e-100)
     # A Tanimoto mixture is multiplied by a dot product, which is at most the distance.
     tolerance /= np.abs(component.weights).sum() * np.abs(terms.polynomial).sum() * high**terms.degree

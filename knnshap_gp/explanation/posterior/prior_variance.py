@@ -11,6 +11,7 @@ import math
 import numpy as np
 
 from ...core.arrays import Floats, Ints
+from ...core.blocks import split_range
 from ...core.interactions import INDICES, list_player_sets
 from ...core.jit import jit, jit_inlined
 from ...core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, reduce_max, reduce_sum, store
@@ -22,10 +23,11 @@ from knnshap_gp.products.quadrature import (
     GaussRules,
     add_first_order,
     add_series,
-    create_gauss_rules,
     select_nodes,
 )
 from ...products.sums import is_shortenable, shorten_terms
+
+_MAX_TABULATED_ROWS = 64  # column factors are tabulated between all pairs of rows
 
 
 @jit_inlined
@@ -33,6 +35,7 @@ def _add_corners(
     corners: tuple[Floats, Floats, Floats, Floats],
     weight: Vector,
     digits: int,
+    is_signed: bool,
     rules: GaussRules,
     sets: Ints,
     functional: Floats | None,
@@ -46,8 +49,9 @@ def _add_corners(
     gap = scratch[1][:size]
     mixed = scratch[2]
     others = scratch[4]  # the integral of the product of the other players' factors
-    # A product of the other players' factors is negligible if all factors add up to less. Series have no such bound.
-    min_sum = (size - 1) * (0.5 * 10.0**-digits) ** (1 / max(size - 1, 1)) if functional is None else -np.inf
+    # A product of the other players' factors is negligible if all factors are nonnegative and add up to less.
+    is_bounded = functional is None and not is_signed
+    min_sum = (size - 1) * (0.5 * 10.0**-digits) ** (1 / max(size - 1, 1)) if is_bounded else -np.inf
     length = 1 if functional is None else len(functional)
     s_nodes = select_nodes(rules, digits, x_x, x_b, b_x, b_b, length, gap)
     t_nodes = select_nodes(rules, digits, x_x, b_x, x_b, b_b, length, gap)
@@ -92,6 +96,7 @@ def _integrate_prior(
     rows, references, reference_weights, tiles, weight_tiles = games
     length = 1 if functional is None else len(functional)
     size = (len(terms.column_starts) - 1) * length
+    is_signed = len(terms.factor_players) > 0
     x_x = allocate_vectors(1, size)[0]
     x_b = allocate_vectors(len(tiles), size)
     b_x = allocate_vectors(1, size)[0]
@@ -114,7 +119,7 @@ def _integrate_prior(
                     scale = terms.coefficients[term] * reference_weights[reference] * (1 + (tile < last_tile))
                     weight = scale * load(weight_tiles[tile], 0)
                     corners = (x_x, x_b[tile], b_x, b_b)
-                    _add_corners(corners, weight, terms.digits[term], rules, sets, functional, scratch, sums)
+                    _add_corners(corners, weight, terms.digits[term], is_signed, rules, sets, functional, scratch, sums)
         for j in range(len(sets)):
             variances[row, j] = reduce_sum(load(sums, j))
             store(sums, j, broadcast(0.0))
@@ -149,9 +154,15 @@ class PriorLayout(ProductLayout):
 
     def integrate_prior(self, rows: Floats, references: slice, index: str, max_order: int) -> Floats:
         """Return the share of some background rows in the prior variances, as (rows, sets). `rows` are arranged."""
+        if self.terms.factors and len(rows) > _MAX_TABULATED_ROWS:
+            parts = split_range(len(rows), _MAX_TABULATED_ROWS)
+            return np.vstack([self.integrate_prior(rows[part], references, index, max_order) for part in parts])
         table = self._shorten_table(rows) if is_shortenable(self.terms) else self.table
-        rules = create_gauss_rules(INDICES[index], self._rule_player_count, self.terms.degree)
+        rules = self.create_rules(INDICES[index])
         games = self.create_batch(rows, references)
+        if self.terms.factors:  # each row is also a point, so it needs the tables before its indices
+            _, points = self.tabulate_factors(np.vstack([rows, self.references[references]]), rows[..., None])
+            games = games._replace(rows=np.hstack([points[..., 0], games.rows[:, rows.shape[1] :]]))
         orders = []
         for order in range(1, max_order + 1):
             sets = list_player_sets(self.player_count, order)

@@ -36,7 +36,7 @@ from ...kernels.posterior import Posterior
 from ...kernels.rows import TransformedRows
 from ...kernels.statistics import Statistic
 from ...kernels.terms import Terms, expand_kernel
-from ...products.games import ProductGames
+from ...products.games import ProductGames, find_unstable_series
 from ...products.layout import ProductLayout, estimate_game_seconds
 from ...products.quadrature import ROW_GROUP_SIZE
 from ...products.sums import PRIOR_TOLERANCE, ProductSum, fold_affine_terms
@@ -103,9 +103,9 @@ class _PosteriorTask:
         sets = list_player_sets(player_count, order)
         point_values = np.zeros((len(rows), len(sets), point_count))
         for layout in self.layouts:
-            games = layout.create_batch(layout.arrange_rows(rows))._replace(weight_tiles=_IDENTITY_TILE)
-            for tile, indices in zip(games.point_tiles, split_range(point_count, LANE_COUNT), strict=True):
-                batch = games._replace(point_tiles=tile[None])
+            arranged = layout.arrange_rows(rows)
+            for tile, indices in enumerate(split_range(point_count, LANE_COUNT)):
+                batch = layout.create_batch(arranged, tiles=slice(tile, tile + 1))._replace(weight_tiles=_IDENTITY_TILE)
                 values = layout.integrate_games(batch, INDICES[self.index], sets if order > 1 else None)
                 point_values[..., indices] += values[:, :-1, : indices.stop - indices.start]
         return point_values
@@ -156,6 +156,8 @@ def _integrate_variances(
     linear_weights = np.zeros(column_count)
     row_seconds = COLUMN_SECONDS * problem.set_count * point_count**2
     for terms in groups:
+        if reason := find_unstable_series(terms, column_players):
+            return reason
         if terms.is_affine:
             _, column_weights = fold_affine_terms(terms)
             linear_weights += 0 if column_weights is None else column_weights

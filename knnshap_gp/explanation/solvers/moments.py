@@ -215,6 +215,8 @@ class MomentSolver(ProductSolver):
             return Unsupported(f"it has more than {MAX_MOMENT_PLAYERS} players")
         if any(self.games.references is None or shape.terms.degree for shape in self.games.shapes):
             return Unsupported("it has no background, or its kernel multiplies a dot product")
+        if any(shape.terms.factors for shape in self.games.shapes):
+            return Unsupported("background moments require distance kernels")
         return None
 
     @staticmethod

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ...core.arrays import Floats, Ints
 from ...core.blocks import create_grid, split_range
-from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, FACTOR_SECONDS
+from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, FACTOR_SECONDS, TABLE_SECONDS
 from ...core.interactions import list_player_sets
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
@@ -50,6 +50,7 @@ def _estimate_point_seconds(problem: ExplanationProblem, terms: TermGroup, set_c
     shares = 1 / min(len(problem.rows), ROW_GROUP_SIZE) + 1 / problem.reference_count
     seconds = estimate_game_seconds(terms, problem.semivalue, problem.player_count, set_count)
     factor_seconds = min(len(terms), 16) * FACTOR_SECONDS * (problem.player_count + terms.column_count) / 2
+    factor_seconds += TABLE_SECONDS * len(terms.factors)
     return seconds + factor_seconds * min(shares, 1.5)
 
 

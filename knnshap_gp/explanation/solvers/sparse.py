@@ -171,8 +171,8 @@ class SparseSolver(ProductSolver):
             return Unsupported("a game without a background has no null players")
         for item in self.games.form.sums:
             is_categorical = any(distance.statistic is Statistic.MISMATCH for distance in item.terms.distances)
-            if is_categorical or isinstance(item.points, PointPairs):
-                return Unsupported("the columns of a variance or a categorical kernel can't be compressed")
+            if is_categorical or item.terms.factors or isinstance(item.points, PointPairs):
+                return Unsupported("the columns of a variance, a categorical kernel or a factor can't be compressed")
         return None
 
     def solve(self, problem: ExplanationProblem) -> Solution:
