@@ -124,9 +124,9 @@ class MultiTaskReader:
             shifts, scales = self._read_strata()
             means = shifts + scales * means
             point_scales = scales[self.point_tasks, None]
-            function = partial(look_up_tasks, np.outer(scales, scales) / scales.max() ** 2)
+            function = partial(look_up_tasks, np.outer(scales, scales) / scales[0] ** 2)
             factor = ColumnFactor(self.lookup.column, expansion.column_map.column_count, function, self.lookup.values)
-            kernel = Product(expansion.kernel, Product(Constant(scales.max() ** 2), factor))
+            kernel = Product(expansion.kernel, Product(Constant(scales[0] ** 2), factor))
             expansion = replace(expansion, kernel=kernel, weights=expansion.weights / point_scales)
         expansion = replace(expansion, column_map=expansion.column_map.prepend(self.lookup))
         slopes = np.eye(self.points.shape[1])[:, [self.lookup.column]]

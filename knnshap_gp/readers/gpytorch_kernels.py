@@ -18,7 +18,7 @@ from ..core.arrays import Floats, Ints, NativeTable
 from ..kernels import kernels
 from ..kernels.column_factors import ColumnFactor, SpectralMixture, look_up_tasks
 from ..kernels.column_map import ColumnMap, ColumnPlayers
-from ..kernels.fidelities import create_bias_kernel, create_decay_factor, create_downsampling_factor
+from ..kernels.fidelities import create_bias_kernel, create_decay_kernel, create_downsampling_kernel
 from ..kernels.kernel_form import KernelForm, create_linear_form
 from ..kernels.kernels import Kernel
 from ..kernels.statistics import ColumnSum, Statistic
@@ -168,20 +168,20 @@ def _read_single_column(reader: _KernelReader, module: gpytorch.kernels.Kernel, 
     match _get_class_path(module):
         case "gpytorch.IndexKernel" | "botorch.PositiveIndexKernel":
             table = select_output(module._eval_covar_matrix(), reader.output_index, 2)
-            function = partial(look_up_tasks, table / table.max())
+            function = partial(look_up_tasks, table / table[0, 0])
             requirement = f"The task kernel requires an integer from 0 to {len(table) - 1}"
             factor = ColumnFactor(column, width, function, np.arange(float(len(table))), requirement)
-            return kernels.Product(kernels.Constant(table.max()), factor)
+            return kernels.Product(kernels.Constant(table[0, 0]), factor)
         case "gpytorch.CosineKernel":
             frequency = np.pi / reader.read_scalar(module.period_length, 2)
             return ColumnFactor(column, width, SpectralMixture(np.ones(1), np.array([frequency]), np.zeros(1)))
         case "botorch.ExponentialDecayKernel":
             offset, power = (reader.read_scalar(item, 1) for item in (module.offset, module.power))
             length_scales = select_output(module.lengthscale, reader.output_index, 2)
-            return create_decay_factor(column, width, offset, power, length_scales[0, 0])
+            return create_decay_kernel(column, width, offset, power, length_scales[0, 0])
         case "botorch.DownsamplingKernel":
             offset, power = (reader.read_scalar(item, 1) for item in (module.offset, module.power))
-            return create_downsampling_factor(column, width, offset, power)
+            return create_downsampling_kernel(column, width, offset, power)
     return None
 
 # %% ../../nbs/readers/11_gpytorch_kernels.ipynb #ae9091d2
