@@ -7,6 +7,7 @@ __all__ = ['MAX_VARIANCE_POINTS', 'PointPairs', 'PairExpansion', 'compute_covari
 
 # %% ../../nbs/kernels/06_posterior.ipynb #c555f951
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import methodcaller
 
 import numpy as np
@@ -15,6 +16,7 @@ from scipy.linalg import solve_triangular
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
+from .column_factors import FactorFunction
 from .column_map import ColumnMap
 from .kernels import Kernel, Unsupported, evaluate_kernel
 from .terms import TermGroup, Terms, expand_kernel, multiply_terms
@@ -37,12 +39,13 @@ class PointPairs:
 
 @dataclass(frozen=True)
 class PairExpansion:
-    """The variance `prior + sum(weights * terms(doubled row, points))`, before scaling."""
+    """The variance `prior + prior_terms(row) + sum(weights * terms(doubled row, points))`, before scaling."""
 
     points: PointPairs
     weights: Floats
     terms: list[TermGroup]
     prior: float
+    prior_terms: list[TermGroup]  # against any one point
 
 
 def compute_covariance_factor(reduction: Floats) -> Floats:
@@ -53,7 +56,19 @@ def compute_covariance_factor(reduction: Floats) -> Floats:
 
 def _pad_columns(group: TermGroup, before: int, after: int) -> TermGroup:
     distances = (replace(item, weights=np.pad(item.weights, (before, after))) for item in group.distances)
-    return replace(group, distances=tuple(distances))
+    width = before + group.column_count + after
+    factors = (replace(item, column=before + item.column, column_count=width) for item in group.factors)
+    return replace(group, distances=tuple(distances), factors=tuple(factors))
+
+
+def _evaluate_diagonal(function: FactorFunction, x: Floats, z: Floats) -> Floats:
+    return function(x, x) * np.ones_like(z)
+
+
+def _restrict_to_diagonal(group: TermGroup) -> TermGroup:
+    """Return the terms of k(x, x), for a `group` without a dot product."""
+    factors = (replace(item, function=partial(_evaluate_diagonal, item.function)) for item in group.factors)
+    return TermGroup(group.coefficients.sum(keepdims=True), factors=tuple(factors))
 
 # %% ../../nbs/kernels/06_posterior.ipynb #da5856cb
 @dataclass(frozen=True, eq=False)
@@ -120,8 +135,6 @@ class Posterior:
             return Unsupported(
                 "the variance of a Matern, rational quadratic or dot-product kernel has no short product form"
             )
-        if any(group.factors for group in terms):  # they don't move to doubled columns, and their diagonal may vary
-            return Unsupported("the variance of a task, fidelity or spectral mixture kernel is not expanded")
         width = self.points.shape[1]
         first = [_pad_columns(group, 0, width) for group in terms]
         return multiply_terms(first, [_pad_columns(group, width, 0) for group in terms])
@@ -136,12 +149,17 @@ class Posterior:
             return Unsupported(f"its variance pairs {point_count:,} points, above the limit of {MAX_VARIANCE_POINTS:,}")
         whitening = self._whiten(np.eye(point_count))
         precision = whitening.T @ whitening
-        prior = float(evaluate_kernel(self.kernel, lambda _: np.zeros(()), on_diagonal=True))
+        variances = evaluate_kernel(self.kernel, methodcaller("compute_diagonal", self.points), on_diagonal=True)
         if self.covariance_factor is not None:
             factor = self.covariance_factor.T @ whitening
             precision -= factor.T @ factor
-        if prior * np.linalg.norm(precision) > _MAX_CONDITION:
+        if variances.max() * np.linalg.norm(precision) > _MAX_CONDITION:
             return Unsupported("its kernel matrix is too ill-conditioned to expand the variance (increase the noise)")
         first, second = np.triu_indices(point_count)
         weights = -precision[first, second] * np.where(first == second, 1, 2)
-        return PairExpansion(PointPairs(self.points, first, second), weights, terms, prior)
+        groups = expand_kernel(self.kernel, self.points, 1e-12)
+        assert not isinstance(groups, Unsupported)
+        prior_terms = [_restrict_to_diagonal(group) for group in groups if group.factors]
+        prior = evaluate_kernel(self.kernel, lambda _: np.zeros(()), on_diagonal=True)  # with every factor at 1
+        prior -= sum(group.coefficients[0] for group in prior_terms)
+        return PairExpansion(PointPairs(self.points, first, second), weights, terms, float(prior), prior_terms)

@@ -132,6 +132,10 @@ def expand_variances(form: KernelForm, column_players: Mapping[ColumnMap, Ints])
         result.intercept[outputs] += pairs.prior * posterior.scale
         weights = np.outer(pairs.weights, posterior.scale)
         players = column_players[posterior.column_map]
+        for terms in pairs.prior_terms:
+            result.add_sum(
+                ProductSum(posterior.points[:1], posterior.scale[None], outputs, terms, posterior.column_map, players)
+            )
         for terms in pairs.terms:
             result.add_sum(ProductSum(pairs.points, weights, outputs, terms, posterior.column_map, players))
     return result

@@ -131,8 +131,8 @@ class MultiTaskReader:
         expansion = replace(expansion, column_map=expansion.column_map.prepend(self.lookup))
         slopes = np.eye(self.points.shape[1])[:, [self.lookup.column]]
         [prior] = forms.create_linear_form(slopes, 0.0, modules.PRECISION).expansions
-        prior = replace(prior, column_map=prior.column_map.prepend(replace(self.lookup, values=means)))
-        form = forms.KernelForm((expansion, prior), np.zeros(1))
+        prior = replace(prior, column_map=prior.column_map.prepend(replace(self.lookup, values=means - means[0])))
+        form = forms.KernelForm((expansion, prior), means[:1])
         yield form if self.cholesky is None else forms.add_posterior(form, self.cholesky * point_scales, np.ones(1))
 
     def read_without_tasks(self) -> Iterator[forms.Form]:
