@@ -1,13 +1,24 @@
 """BoTorch models that need no fitting, and the moments of their own posteriors."""
 
+import warnings
 from unittest.mock import patch
 
 import gpytorch
 import numpy as np
 import torch
-from botorch.models import ModelListGP, SingleTaskGP, fully_bayesian, fully_bayesian_multitask
+from botorch.models import (
+    ModelListGP,
+    MultiTaskGP,
+    PairwiseGP,
+    SingleTaskGP,
+    fully_bayesian,
+    fully_bayesian_multitask,
+    map_saas,
+)
+from botorch.models.transforms.outcome import Standardize, StratifiedStandardize
 from botorch.utils.multitask import separate_mtmvn
 from gpytorch.distributions import MultitaskMultivariateNormal
+from linear_operator.utils.warnings import NumericalWarning
 
 
 def create_fully_bayesian(model_type, *args, sample_count=3, **options):
@@ -31,13 +42,40 @@ def create_sparse_gp(X, Y):
     return SingleTaskGP(X, Y, likelihood=likelihood, covar_module=kernel)
 
 
+def create_pairwise_gp(X, Y, **options):
+    """Return a `PairwiseGP` that compares each row with the next best."""
+    order = Y[:, 0].argsort(descending=True)
+    return PairwiseGP(X, torch.stack([order[:-1], order[1:]], dim=1), **options)
+
+
+def create_campaign_models(X, Y):
+    """Return the rows of the support tables, for three columns of which the last holds a few integers."""
+    with_tasks = torch.cat([X, torch.arange(len(X))[:, None] % 2], dim=1)
+    saas_type = fully_bayesian.SaasFullyBayesianSingleTaskGP
+    stratified = StratifiedStandardize(2, X[:, 2].long())
+    return {
+        "`SaasFullyBayesianSingleTaskGP`": create_fully_bayesian(saas_type, X, Y, outcome_transform=Standardize(1)),
+        "`EnsembleMapSaasSingleTaskGP`": map_saas.EnsembleMapSaasSingleTaskGP(X, Y, num_taus=2),
+        "`AdditiveMapSaasSingleTaskGP`": map_saas.AdditiveMapSaasSingleTaskGP(X, Y, num_taus=2),
+        "`MultiTaskGP`, rows with the task column": MultiTaskGP(X, Y, 2, 0 * Y + 0.01),
+        "the same, `StratifiedStandardize`": MultiTaskGP(X, Y, 2, 0 * Y + 0.01, outcome_transform=stratified),
+        "`MultiTaskGP`, rows without it": MultiTaskGP(with_tasks, Y, 3),
+        "`SaasFullyBayesianMultiTaskGP`": create_fully_bayesian(
+            fully_bayesian_multitask.SaasFullyBayesianMultiTaskGP, X, Y, 2, sample_count=2
+        ),
+        "`InducingPointKernel`": create_sparse_gp(X, Y),
+        "`PairwiseGP`": create_pairwise_gp(X, Y),
+    }
+
+
 @torch.no_grad()
 def compute_moments(model, rows):
     """Return the means as (rows, outputs) and the covariances as (outputs, rows, rows); an ensemble's are mixed."""
     if isinstance(model, ModelListGP):
         means, covariances = zip(*(compute_moments(member, rows) for member in model.models), strict=True)
         return np.hstack(means), np.vstack(covariances)
-    distribution = model.posterior(rows).distribution
+    with warnings.catch_warnings(action="ignore", category=NumericalWarning):
+        distribution = model.posterior(rows).distribution
     parts = separate_mtmvn(distribution) if isinstance(distribution, MultitaskMultivariateNormal) else [distribution]
     means = np.array([part.mean.reshape(-1, len(rows)).numpy() for part in parts])  # (outputs, members, rows)
     covariances = np.array(
@@ -47,5 +85,7 @@ def compute_moments(model, rows):
         # GPyTorch keeps only the diagonal of what the inducing points leave unexplained.
         residual = kernel.base_kernel(rows).to_dense() - kernel(rows).to_dense()
         covariances += (residual * model.outcome_transform.stdvs**2).numpy()
+    if isinstance(model, PairwiseGP):  # it adds jitter to the diagonal of a singular covariance
+        np.fill_diagonal(covariances[0], model.posterior(rows[:, None]).variance.ravel().numpy())
     deviations = means - means.mean(axis=1, keepdims=True)
     return means.mean(axis=1).T, covariances + deviations.mT @ deviations / means.shape[1]
