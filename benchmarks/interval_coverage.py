@@ -30,10 +30,12 @@ HARTMANN = Hartmann(dim=6)
 def fit_model(model_type: type[Model], X: torch.Tensor, seed: int) -> Model:
     """Fit with BoTorch's default settings, to standardized outcomes without noise."""
     torch.manual_seed(seed)
-    model = model_type(X, HARTMANN(X)[:, None], outcome_transform=Standardize(1))
+    Y = HARTMANN(X)[:, None]
     if model_type is SaasFullyBayesianSingleTaskGP:
+        model = model_type(X, Y, outcome_transform=Standardize(1))
         fit_fully_bayesian_model_nuts(model, disable_progbar=True, seed=seed)
     else:
+        model = model_type(X, Y)
         fit_gpytorch_mll(ExactMarginalLogLikelihood(model.likelihood, model))
     return model
 

@@ -32,8 +32,8 @@ def create_problem(
     weights: Floats | None = None,
 ) -> ExplanationProblem:
     """Return the interventional problem, or without a background the product-kernel problem."""
-    fitted = read_model(model, output)
     table = read_table(X, "X")
+    fitted = read_model(model, output).select_variant(table.column_count)
     players = Players(table.column_count, table.columns, groups)
     game: ExplanationGame
     if background is None:

@@ -57,6 +57,7 @@ def _copy_modules(model: torch.nn.Module, memo: dict[int, Any], dtype: torch.dty
             vars(memo[id(module)]).update(deepcopy(vars(module), memo))
     copy = torch.nn.Module.to(memo[id(model)], device="cpu", dtype=dtype)
     for module in copy.modules():
+        getattr(module, "_priors", {}).clear()  # only training needs them, and their lambdas can't be pickled
         # BoTorch caches transformed inputs, and a categorical kernel compares them exactly with the transformed rows.
         if dtype and getattr(module, "_has_transformed_inputs", False):
             module._revert_to_original_inputs()
