@@ -148,7 +148,7 @@ class _EffectTask:
         if self.is_ale:
             return grids[0].column in self.product.rules
         # A few predictions a row cost less than a long mixture.
-        term_count = sum(len(item.terms) for item in self.product.form.sums)
+        term_count = max((len(item.terms) for item in self.product.form.sums), default=0)
         return bool(self.product.rules) or term_count < 8 * prod(len(grid.values) for grid in grids)
 
     def plan_blocks(self, grids: list[Grid]) -> tuple[list[_Block], float]:
