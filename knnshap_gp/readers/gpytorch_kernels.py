@@ -9,6 +9,7 @@ __all__ = ['PRECISION', 'PhaseColumns', 'UnreadableModuleError', 'convert_tensor
 # %% ../../nbs/readers/11_gpytorch_kernels.ipynb #b427b990
 from dataclasses import dataclass
 from functools import partial, reduce
+from itertools import batched
 
 import gpytorch
 import numpy as np
@@ -155,11 +156,13 @@ def _read_spectral_mixture(reader: _KernelReader, module: gpytorch.kernels.Kerne
     weights = select_output(module.mixture_weights, reader.output_index, 1)
     means = 2 * np.pi * select_output(module.mixture_means, reader.output_index, 3)[:, 0]
     scales = 2 * np.pi * select_output(module.mixture_scales, reader.output_index, 3)[:, 0]
-    kernel: Kernel = kernels.Constant(weights.sum() ** len(columns))
+    parts: list[Kernel] = [kernels.Constant(weights.sum() ** len(columns))]
     for index, column in enumerate(columns.tolist()):
         mixture = SpectralMixture(weights / weights.sum(), means[:, index], scales[:, index])
-        kernel = kernels.Product(kernel, ColumnFactor(column, reader.weight_count, mixture))
-    return kernel
+        parts.append(ColumnFactor(column, reader.weight_count, mixture))
+    while len(parts) > 1:  # a balanced tree, since a chain over many columns would exceed the recursion limit
+        parts = [reduce(kernels.Product, pair) for pair in batched(parts, 2, strict=False)]
+    return parts[0]
 
 
 def _read_single_column(reader: _KernelReader, module: gpytorch.kernels.Kernel, column: int) -> Kernel | None:
