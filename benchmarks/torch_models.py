@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import shap
 import torch
-from botorch.models import SingleTaskGP
+from botorch.models import MultiTaskGP, SaasFullyBayesianSingleTaskGP, SingleTaskGP, SingleTaskMultiFidelityGP
 from botorch.models.transforms import Normalize
 from measure import Floats, Row, make_normal_rows, time_call
 
 from knnshap_gp import InterventionalExplainer
+from oracles.torch_models import create_fully_bayesian
 
 PEER_BATCH_SIZE = 256  # a posterior is joint over its batch
 
@@ -40,3 +41,22 @@ def compare_botorch() -> Iterator[Row]:
         "ratio": peer.seconds * len(rows) / 2 / ours.seconds,
         "note": "extrapolated from 2 rows",
     }
+    yield from measure_campaign_models()
+
+
+def measure_campaign_models() -> Iterator[Row]:
+    """Time reading each model of 50 × 30 points, and explaining 10 rows against 20."""
+    X = torch.tensor(np.random.default_rng(0).random((50, 30)))
+    X[:, -1] = X[:, -1].round()
+    Y = (X[:, 0].sin() + X[:, 1] * X[:, 2])[:, None]
+    models = {
+        "`MultiTaskGP`": MultiTaskGP(X, Y, task_feature=-1),
+        "`SingleTaskMultiFidelityGP`": SingleTaskMultiFidelityGP(X, Y, data_fidelities=[29]),
+        "fully Bayesian SAAS with 16 samples": create_fully_bayesian(
+            SaasFullyBayesianSingleTaskGP, X, Y, sample_count=16
+        ),
+    }
+    for name, model in models.items():
+        seconds = time_call(lambda model=model: InterventionalExplainer(model, X[:20]).explain_X(X[40:])).seconds
+        work = f"BoTorch {name}, 50 × 30, 20 background rows, 10 rows"
+        yield {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": None}
