@@ -59,6 +59,7 @@ website:
           - { section: Kernels, contents: kernels/*.ipynb }
           - { section: Model readers, contents: readers/*.ipynb }
           - { section: Product games, contents: products/*.ipynb }
+          - { section: Dependent inputs, contents: dependence/*.ipynb }
           - section: Explanation
             contents:
               - auto: explanation/*.ipynb

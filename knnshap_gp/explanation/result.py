@@ -58,6 +58,8 @@ class Explanation:
         The sampling error of each value; zeros where the values are exact.
     interaction_std : list of ndarray
         The posterior standard deviations of `interactions`, if `return_std=True` was passed.
+    distribution : str or None
+        For conditional values, the distribution of the features, such as "a Gaussian fitted to 100 rows".
 
     Examples
     --------
@@ -83,6 +85,7 @@ class Explanation:
     std: Floats | None = None
     stderr: Floats = field(default_factory=lambda: np.zeros(()))
     interaction_std: list[Floats] = field(default_factory=list)
+    distribution: str | None = None
 
     def __post_init__(self) -> None:
         if self.stderr.shape != self.values.shape:
@@ -368,6 +371,7 @@ class Explanation:
     def __repr__(self) -> str:
         index = self.index if self.max_order == 1 else f"{self.index} to order {self.max_order}"
         parts = [f"{'sampled ' * bool(self.stderr.any())}{index} of {self.output_label}"]
+        parts += [f"conditional under {self.distribution}"] if self.distribution else []
         parts += [f"{len(self):,} rows"] if self.is_batch else []
         parts += [f"{len(self.feature_names):,} features"]
         parts += [f"{len(self.output_names)} outputs" if self.output_names else f"baseline {self.baseline_value:.4g}"]

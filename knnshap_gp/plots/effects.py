@@ -17,12 +17,12 @@ lazy from matplotlib.colorizer import ColorizingArtist
 lazy from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import AnyArray, Floats, Ints
+from ..core.columns import encode_levels
 from ..core.names import find_output
 from ..core.validation import check_integer
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_top
 from .style import FIGURE_WIDTH, INTERVAL_Z_SCORE, Canvas, Color, get_colormap, set_integer_ticks
-lazy from ..sensitivity.effect_grids import encode_levels
 lazy from ..sensitivity.effect_result import FeatureEffect, FeatureEffects
 
 _BIN_COUNT = 24

@@ -32,7 +32,7 @@ def to_batch(explanations: Explanations) -> Explanation:
         return first
     if any(row.is_batch for row in rows):
         raise ValueError("A list of explanations must hold single rows, but it holds a batch.")
-    for attribute in ("feature_names", "output_names", "output_label", "index", "max_order"):
+    for attribute in ("feature_names", "output_names", "output_label", "index", "max_order", "distribution"):
         if any(getattr(row, attribute) != getattr(first, attribute) for row in rows[1:]):
             raise ValueError(f"The explanations in a list must all have the same {attribute}.")
     stacked: dict[str, Any] = {}
@@ -64,7 +64,8 @@ def select_variable_output(result: SensitivityResult, output: str | int | None) 
 
 def list_index_captions(result: SensitivityResult, *, has_intervals: bool) -> list[str]:
     """Return what a reader must know about the uncertainty of the plotted indices."""
-    captions = [f"sampled, each within ±{100 * result.error:.2g} points"] * result.is_sampled
+    captions = ["conditional, for dependent features" if result.distribution else "for independent features"]
+    captions += [f"sampled, each within ±{100 * result.error:.2g} points"] * result.is_sampled
     if has_intervals:
         return [*captions, "lines: 95% credible intervals\n(first-order, Shapley, total)"]
     return captions + ["indices of the posterior mean,\nwithout its uncertainty"] * result.is_posterior_mean
@@ -72,9 +73,9 @@ def list_index_captions(result: SensitivityResult, *, has_intervals: bool) -> li
 
 def get_value_name(explanation: Explanation) -> str:
     """Return the name of the explanation's first-order values."""
-    if explanation.index in ("BV", "BII"):
-        return "Banzhaf value"
-    return "main effect" if explanation.index == "k-SII" and explanation.max_order > 1 else "Shapley value"
+    name = "main effect" if explanation.index == "k-SII" and explanation.max_order > 1 else "Shapley value"
+    name = "Banzhaf value" if explanation.index in ("BV", "BII") else name
+    return f"conditional {name}" if explanation.distribution else name
 
 # %% ../../nbs/plots/05_explanations.ipynb #5286ed84
 def compute_error_bars(explanation: Explanation, key: int | slice | tuple[Ints, int]) -> tuple[Floats, list[str]]:

@@ -83,10 +83,16 @@ def _read_pairs(source: Explanations | SensitivityResult, output: str | int | No
         label = f"share of the variance of\n{text_style.format_text(result.output_label)}"
         caption = "\n".join(list_index_captions(result, has_intervals=False))
         return _Pairs(
-            result.second_order, result.feature_names, False, label, np.zeros(result.second_order.shape, bool), caption
+            result.second_order,
+            result.feature_names,
+            bool(result.distribution),
+            label,
+            np.zeros(result.second_order.shape, bool),
+            caption,
         )
     batch = select_output(source, output)
-    quantity = "interaction" if len(batch) == 1 else "mean |interaction|"
+    name = "conditional interaction" if batch.distribution else "interaction"
+    quantity = name if len(batch) == 1 else f"mean |{name}|"
     label = f"{quantity} for\n{text_style.format_text(batch.output_label)}"
     matrix = compute_pair_matrix(batch)
     pairs = _Pairs(matrix, batch.feature_names, len(batch) == 1, label, np.zeros(matrix.shape, bool))

@@ -162,6 +162,7 @@ def plot_waterfall(
     if len(batch) != 1:
         raise ValueError(f"A waterfall shows one row, but explanation has {len(batch)}. Select one: explanation[0].")
     half_widths, captions = compute_error_bars(batch, 0)
+    captions += [f"conditional values, under\n{batch.distribution}"] if batch.distribution else []
     names = get_display_names(batch.feature_names, feature_names)
     bars = _list_bars(batch, names, half_widths, max_display, text_style)
     widths = np.array([bar.width for bar in bars])

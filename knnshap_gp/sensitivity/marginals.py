@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_SUPPORT_SIZE', 'NO_PRODUCT_FORM', 'NoExactSolverError', 'Distribution', 'ContinuousMarginal', 'DiscreteMarginal',
-           'read_marginal', 'replace_columns', 'Inputs', 'read_inputs', 'Rule', 'InputDistribution']
+           'read_marginal', 'Inputs', 'read_inputs', 'Rule', 'InputDistribution']
 
 # %% ../../nbs/sensitivity/01_marginals.ipynb #b5729056
 import reprlib
@@ -15,13 +15,13 @@ from numbers import Integral, Real
 from operator import length_hint
 from typing import NamedTuple, Protocol
 
-import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import ndtr
 
 from ..core.arrays import Floats, Ints, Matrix, NativeTable, TableLike
+from ..core.columns import replace_columns
 from ..core.names import create_default_names
 from ..core.tables import MAX_ABSOLUTE_VALUE, Table, get_pandas_index, read_table, to_array, to_dense
 from ..explanation.inputs import InputReader
@@ -204,26 +204,6 @@ def _read_bounds(bounds: NativeTable, reader: InputReader, has_rows: bool) -> tu
     if not has_rows and (missing := [label for column, label in enumerate(labels) if column not in marginals]):
         raise ValueError(f"bounds has no entry for {reprlib.repr(missing)}. Add them, or pass X for their values.")
     return replace(reader, column_count=column_count), marginals
-
-# %% ../../nbs/sensitivity/01_marginals.ipynb #cf2d2e35
-def replace_columns(table: Table, values_by_column: Mapping[int, NativeTable]) -> Table:
-    """Return a copy of `table` with other values in some columns. A frame also takes a narwhals Series."""
-    if not values_by_column:
-        return table
-    if table.is_frame:
-        frame = nw.from_native(table.data, eager_only=True)
-        series = (
-            values
-            if isinstance(values, nw.Series)
-            else nw.new_series(frame.columns[column], values, backend=frame.implementation)
-            for column, values in values_by_column.items()
-        )
-        return replace(table, data=frame.with_columns(series).to_native())
-    cells = to_dense(table.data, table.name)
-    cells = cells.astype(np.result_type(cells, *values_by_column.values()))
-    for column, values in values_by_column.items():
-        cells[:, column] = values
-    return replace(table, data=cells)
 
 # %% ../../nbs/sensitivity/01_marginals.ipynb #fa896cc8
 class Inputs(NamedTuple):

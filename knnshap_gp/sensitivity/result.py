@@ -51,13 +51,17 @@ class SensitivityResult:
     output_label : str
         What is analyzed, such as "prediction".
     is_sampled : bool
-        Whether the indices were estimated with `n_samples`.
+        Whether the indices were estimated from samples: with `n_samples`, or for dependent features.
     is_posterior_mean : bool
         Whether they are those of a Gaussian process's mean, which leave out its uncertainty.
     draws : ndarray of shape (n_draws, 3, features) or None
         The first-order indices, Shapley effects and total indices of functions drawn from the posterior.
     second_order_draws : ndarray of shape (n_draws, features, features) or None
         Their second-order indices.
+    distribution : str or None
+        The joint distribution of dependent features, such as "a Gaussian fitted to 100 rows". None if they were taken
+        as independent. With dependent features, a first-order index can exceed the total one, and a second-order
+        index can be negative.
 
     Examples
     --------
@@ -65,7 +69,7 @@ class SensitivityResult:
     >>> from knnshap_gp import compute_sensitivity_indices
     >>> model = LinearRegression().fit([[0, 0], [1, 0], [0, 1]], [0, 1, 2])
     >>> compute_sensitivity_indices(model, bounds=[(0, 1), (0, 1)])
-    SensitivityResult(prediction, 2 features, variance 0.4167)
+    SensitivityResult(prediction, 2 independent features, variance 0.4167)
     """
 
     __module__ = "knnshap_gp"
@@ -83,6 +87,7 @@ class SensitivityResult:
     is_posterior_mean: bool = False
     draws: Floats | None = None
     second_order_draws: Floats | None = None
+    distribution: str | None = None
 
     def output(self, which: str | int | None) -> SensitivityResult:
         """Select one output.
@@ -195,7 +200,8 @@ class SensitivityResult:
     def __repr__(self) -> str:
         details = f"{len(self.output_names)} outputs" if self.output_names else f"variance {self.variance:.4g}"
         details += f", sampled within {np.max(self.error):.1g}" * self.is_sampled
-        return f"SensitivityResult({self.output_label}, {len(self.feature_names):,} features, {details})"
+        features = f"dependent features under {self.distribution}" if self.distribution else "independent features"
+        return f"SensitivityResult({self.output_label}, {len(self.feature_names):,} {features}, {details})"
 
     def _repr_html_(self) -> str:
         shown = self.output(self.output_names[0]) if self.output_names else self

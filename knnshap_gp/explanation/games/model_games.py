@@ -57,6 +57,8 @@ class ExplanationGame(KernelInputs, ABC):
 
     reference_weights: Floats = np.ones(1)
     has_latent_worths = False  # whether its worths honor `CoalitionBatch.with_latents`
+    max_enumerated_players = 16
+    distribution: str | None = None  # on which its worths are conditional
 
     def __init_subclass__(cls) -> None:
         """Don't inherit the shortcuts that bypass `create_worths`: they hold only for the class that defines them."""

@@ -35,6 +35,8 @@ class CoalitionBatch(NamedTuple):
     players: Ints
     coalitions: Bools  # (pairs, coalitions, players), or (1, coalitions, players) if all pairs share them
     with_latents: bool = False  # whether to append the latent means to the outputs
+    seed: tuple[int, ...] = ()  # for a game whose worths are random
+    sample_count: int = 1  # equal runs of coalitions, each of which shares its random numbers
 
     def take_pairs(self, pairs: slice) -> CoalitionBatch:
         coalitions = self.coalitions if len(self.coalitions) == 1 else self.coalitions[pairs]

@@ -60,6 +60,7 @@ class _Task:
         references = np.arange(block.references.start, block.references.stop)
         flat = coalitions.reshape(len(references), int(np.prod(coalitions.shape[1:-1])), len(players))
         batch = CoalitionBatch(np.full(len(references), block.row), references, players, flat, self.with_latents)
+        batch = batch._replace(seed=(self.seed, block.row, block.samples.start, 0, 1), sample_count=coalitions.shape[1])
         return check_finite(self.worths(batch)).reshape(*coalitions.shape[:-1], -1)
 
     def _sample_permutations(self, block: _Block, players: Ints, ranks: Ints) -> Floats:
