@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import shap
 import torch
-from botorch.models import MultiTaskGP, SaasFullyBayesianSingleTaskGP, SingleTaskGP, SingleTaskMultiFidelityGP
+from botorch.models import MultiTaskGP, SingleTaskGP, SingleTaskMultiFidelityGP
+from botorch.models.fully_bayesian import SaasFullyBayesianSingleTaskGP
 from botorch.models.transforms import Normalize
 from measure import Floats, Row, make_normal_rows, time_call
 
@@ -49,6 +50,7 @@ def measure_campaign_models() -> Iterator[Row]:
     X = torch.tensor(np.random.default_rng(0).random((50, 30)))
     X[:, -1] = X[:, -1].round()
     Y = (X[:, 0].sin() + X[:, 1] * X[:, 2])[:, None]
+    Y = (Y - Y.mean()) / Y.std()
     models = {
         "`MultiTaskGP`": MultiTaskGP(X, Y, task_feature=-1),
         "`SingleTaskMultiFidelityGP`": SingleTaskMultiFidelityGP(X, Y, data_fidelities=[29]),
