@@ -191,7 +191,8 @@ def plot_sensitivity(
     >>> from sklearn.svm import SVR
     >>> import knnshap_gp as ks
     >>> X, y = load_iris(return_X_y=True, as_frame=True)
-    >>> ks.plot_sensitivity(ks.compute_sensitivity_indices(SVR().fit(X, y), X)).get_yticklabels()[0].get_text()
+    >>> result = ks.compute_sensitivity_indices(SVR().fit(X, y), X, dependence="ignore")
+    >>> ks.plot_sensitivity(result).get_yticklabels()[0].get_text()
     'petal length (cm)'
     """
     if not isinstance(result, SensitivityResult):
@@ -207,9 +208,10 @@ def plot_sensitivity(
     ax = canvas.ax
     positions = range(len(rows))
     total_bars = ax.barh(positions, total_order, 0.66, color=to_rgba(Color.NEGATIVE, 0.3))
-    first_bars = ax.barh(positions, first_order, 0.66, color=Color.NEGATIVE)
+    # Under dependence a first-order index can exceed the total, whose bar it must not cover.
+    first_bars = ax.barh(positions, first_order, 0.3 if result.distribution else 0.66, color=Color.NEGATIVE)
     [markers] = ax.plot(shapley_effects, positions, "D", color=Color.POSITIVE, markeredgecolor="white", clip_on=False)
-    ends = np.maximum(total_order, _draw_intervals(ax, result, rows))
+    ends = np.max([first_order, shapley_effects, total_order, _draw_intervals(ax, result, rows)], axis=0)
     for y, (effect, end) in enumerate(zip(shapley_effects, ends, strict=True)):
         canvas.annotate_bar(f" {effect:.1%}", end, y, Color.POSITIVE)
     # Above the Axes, the legend takes none of a narrow figure's width.
@@ -219,7 +221,7 @@ def plot_sensitivity(
     ax.legend([first_bars, markers, total_bars], labels, frameon=False, **placement, **spacing)
     ax.grid(visible=False)
     ax.set_xlim(0, 1.16 * ends.max())
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None if total_order.max() < 0.2 else 0))
+    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=None if ends.max() < 0.2 else 0))
     captions = list_index_captions(result, has_intervals=result.draws is not None)
     return canvas.finish_plot(
         show, "\n".join([f"share of the variance of {text_style.format_text(result.output_label)}", *captions])
