@@ -19,6 +19,7 @@ SECTIONS = {
     "explanation": "ratios:compare_explanation",
     "explanation_solvers": "explanation_solvers:explanation_solvers",
     "uncertainty": "uncertainty:measure_uncertainty",
+    "dependence": "dependence:measure_dependent_inputs",
     "valuation_games": "valuation_games:compare_valuation_games",
     "torch_models": "torch_models:compare_botorch",
     "hard_inputs": "scaling:measure_hard_inputs",
