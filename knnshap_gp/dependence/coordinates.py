@@ -34,7 +34,8 @@ class AffineMap(NamedTuple):
 def _regress(coordinates: Floats, targets: Floats) -> tuple[AffineMap, Bools]:
     """Return the best affine map, and the targets that it reproduces to the precision of float32."""
     center = coordinates.mean(axis=0)
-    scales = np.maximum(coordinates.std(axis=0), 1e-6 * np.abs(center) + 1e-300)
+    scales = coordinates.std(axis=0)
+    scales[scales <= 1e-12 * np.abs(center)] = np.inf
     matrix = np.linalg.lstsq((coordinates - center) / scales, targets - targets.mean(axis=0), rcond=1e-9)[0]
     matrix /= scales[:, None]
     offset = targets.mean(axis=0) - center @ matrix

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import betaincinv
 from scipy.stats import rankdata
 
-from ..core.arrays import Bools, Floats, Ints
+from ..core.arrays import Floats, Ints
 from ..core.tables import Table
 from .encoding import ColumnEncoding, densify_table
 
@@ -32,7 +32,7 @@ def _find_critical_share(row_count: int, predictor_count: int, test_count: int) 
 class _Correlations(NamedTuple):
     matrix: Floats
     players: Ints
-    is_testable: Bools  # whether a feature varies in enough rows
+    margins: Floats  # what coincidences in a few rows can add to each correlation
 
 
 def _correlate(features: Floats, players: Ints) -> _Correlations:
@@ -40,24 +40,28 @@ def _correlate(features: Floats, players: Ints) -> _Correlations:
     norms = np.linalg.norm(centered, axis=0)
     is_varying = norms > 1e-9 * np.abs(features).max(axis=0)
     standardized = centered[:, is_varying] / norms[is_varying]
-    return _Correlations(
-        standardized.T @ standardized, players[is_varying], np.square(standardized**2).sum(axis=0) < 1 / 5
-    )
+    peaks = np.abs(standardized).max(axis=0)
+    margins = 3 * np.maximum(np.outer(peaks, peaks) - 4 / len(features), 0)
+    return _Correlations(standardized.T @ standardized, players[is_varying], margins)
 
 
 def _regress_on_others(correlations: _Correlations, row_count: int, player_count: int) -> Floats:
     """Return each player's largest adjusted R² that is significant."""
-    matrix, players, is_testable = correlations
+    matrix, players, margins = correlations
     shares = np.zeros(player_count)
     if len(players) >= row_count:
         return shares
     precision = np.linalg.inv(matrix + 1e-9 * np.eye(len(players)))
-    for player in np.unique(players[is_testable]):
+    for player in np.unique(players):
         is_own = players == player
         predictor_count = len(players) - is_own.sum()
-        unexplained = np.linalg.inv(precision[np.ix_(is_own, is_own)]).diagonal()[is_testable[is_own]].min()
-        if 1 - unexplained > _find_critical_share(row_count, predictor_count, len(players)):
-            shares[player] = 1 - unexplained * (row_count - 1) / (row_count - predictor_count - 1)
+        unexplained = np.linalg.inv(precision[np.ix_(is_own, is_own)]).diagonal().clip(0, 1)
+        critical_share = _find_critical_share(row_count, predictor_count, len(players))
+        own_margins = margins.diagonal()[is_own]
+        is_constraint = (unexplained < 1e-3) & (own_margins < 1)  # which holds in more than a few rows
+        is_significant = np.sqrt(1 - unexplained) - own_margins * ~is_constraint > critical_share**0.5
+        if is_significant.any():
+            shares[player] = 1 - unexplained[is_significant].min() * (row_count - 1) / (row_count - predictor_count - 1)
     return shares
 
 # %% ../../nbs/dependence/08_detection.ipynb #02da20e1
@@ -91,8 +95,8 @@ def measure_dependence(table: Table, columns: Ints, column_players: Ints) -> Dep
     features = np.hstack([ranks, ranks[:, is_graded] ** 2])
     correlations = _correlate(features, np.append(value_players, value_players[is_graded]))
     shares = np.maximum(_regress_on_others(correlations, len(table), player_count), constraints * (constraints > 0.9))
-    matrix, players, is_testable = correlations
-    is_significant = matrix**2 > _find_critical_share(len(table), 1, 1 + len(players) ** 2 // 2)
-    first, second = np.nonzero(is_significant & np.outer(is_testable, is_testable) & (players[:, None] != players))
+    matrix, players, margins = correlations
+    is_significant = np.abs(matrix) - margins > _find_critical_share(len(table), 1, 1 + len(players) ** 2 // 2) ** 0.5
+    first, second = np.nonzero(is_significant & (players[:, None] != players))
     np.maximum.at(shares, players[first], matrix[first, second] ** 2)
     return Dependence(shares, players[np.array([first, second])], np.abs(matrix[first, second]))

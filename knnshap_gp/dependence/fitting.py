@@ -48,14 +48,15 @@ _SCORED_COALITION_COUNT = 8192
 def _score_candidate(candidate: _Candidate, rows: Floats, column_players: Ints) -> Floats:
     """Return the score of each held-out row. All candidates get the same random numbers."""
     rng = np.random.default_rng(0)
+    row_limit = int(np.clip(2e8 / rows.shape[1] ** 3, 100, _MAX_SCORED_ROWS))  # a draw is cubic in the columns
     folds = np.array_split(np.arange(len(rows)), min(_FOLD_COUNT, len(rows)))
-    folds = folds[: -(-_MAX_SCORED_ROWS // len(folds[0]))]
+    folds = folds[: -(-row_limit // len(folds[0]))]
     distinct, players = np.unique(column_players, return_inverse=True)
-    repeat_count = -(-_SCORED_COALITION_COUNT // (len(distinct) * sum(len(fold[:_MAX_SCORED_ROWS]) for fold in folds)))
+    repeat_count = -(-_SCORED_COALITION_COUNT // (len(distinct) * sum(len(fold[:row_limit]) for fold in folds)))
     scores = []
     for fold in folds:
         mixture = candidate(np.delete(rows, fold, axis=0))
-        held_out = rows[fold[:_MAX_SCORED_ROWS]].repeat(repeat_count, axis=0)
+        held_out = rows[fold[:row_limit]].repeat(repeat_count, axis=0)
         ranks = rng.random((len(held_out), len(distinct))).argsort()
         coalitions = ranks[:, None, players] < np.arange(len(distinct))[:: -(-len(distinct) // 8), None]
         all_uniforms = rng.random((2, len(held_out), rows.shape[1] + 1))
