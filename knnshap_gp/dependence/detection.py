@@ -14,7 +14,7 @@ from scipy.stats import rankdata
 
 from ..core.arrays import Floats, Ints
 from ..core.tables import Table
-from .encoding import ColumnEncoding, densify_table
+from .encoding import ColumnEncoding
 
 _LEVEL = 1e-3
 _MAX_TESTED_COLUMNS = 1024
@@ -84,8 +84,10 @@ def measure_dependence(table: Table, columns: Ints, column_players: Ints) -> Dep
     columns = columns[:: -(-len(columns) // _MAX_TESTED_COLUMNS)]
     if len(table) > _MAX_TESTED_ROWS:
         table = table.take_rows(np.random.default_rng(0).choice(len(table), _MAX_TESTED_ROWS, replace=False))
-    table = densify_table(table)
-    parts = [ColumnEncoding(table, column).values for column in columns.tolist()]
+    if table.is_sparse:
+        parts = np.hsplit(np.nan_to_num(table.data[:, columns].toarray().astype(np.float64)), len(columns))
+    else:
+        parts = [ColumnEncoding(table, column).values for column in columns.tolist()]
     values = np.hstack(parts)
     value_players = column_players[columns].repeat([part.shape[1] for part in parts])
     player_count = int(column_players.max()) + 1
