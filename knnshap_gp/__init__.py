@@ -18,7 +18,8 @@ from importlib.metadata import version as _get_version
 
 from .core.migrations import register_stored_paths as _register_stored_paths
 lazy from .core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Shapley
-lazy from .curation.label_issues import LabelIssues, find_label_issues
+lazy from .curation.label_issues import find_label_issues
+lazy from .curation.result import LabelIssues
 lazy from .explanation.exact_computer import ExactComputer
 lazy from .explanation.explainers import ConditionalExplainer, InterventionalExplainer, ProductKernelExplainer
 lazy from .explanation.games.model_games import ProductKernelGame

@@ -29,7 +29,7 @@ from knnshap_gp.plots.explanations import (
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_rows
 from .style import SERIES_COLORS, Canvas, Color
-lazy from ..curation.label_issues import LabelIssues
+lazy from ..curation.result import LabelIssues
 lazy from ..sensitivity.result import SensitivityResult
 
 # %% ../../nbs/plots/06_bars.ipynb #48d7af3d
