@@ -11,7 +11,7 @@ __all__ = ['Banzhaf', 'BetaShapley', 'ConditionalExplainer', 'Dataset', 'Detecti
            'compute_value_matrix', 'detection_curve', 'find_label_issues', 'knn_shapley', 'permutation_shapley',
            'plot_dependence', 'plot_detection_curve', 'plot_extremes', 'plot_feature_effects', 'plot_importance',
            'plot_interactions', 'plot_label_issues', 'plot_removal_curve', 'plot_sensitivity', 'plot_values',
-           'plot_waterfall', 'removal_curve']
+           'plot_waterfall', 'removal_curve', 'select_subset']
 
 # %% ../nbs/reference/00_package.ipynb #0947fa2a
 from importlib.metadata import version as _get_version
@@ -20,6 +20,7 @@ from .core.migrations import register_stored_paths as _register_stored_paths
 lazy from .core.semivalues import Banzhaf, BetaShapley, LeaveOneOut, Shapley
 lazy from .curation.label_issues import find_label_issues
 lazy from .curation.result import LabelIssues
+lazy from .curation.subset import select_subset
 lazy from .explanation.exact_computer import ExactComputer
 lazy from .explanation.explainers import ConditionalExplainer, InterventionalExplainer, ProductKernelExplainer
 lazy from .explanation.games.model_games import ProductKernelGame
@@ -94,4 +95,5 @@ _all_ = [
     "plot_values",
     "plot_waterfall",
     "removal_curve",
+    "select_subset",
 ]

@@ -119,6 +119,8 @@ def removal_curve(
 ) -> RemovalCurve:
     """Compute the test score as the lowest, the highest or random training rows are removed.
 
+    To keep only a small part of the rows, use `select_subset`: the highest values can be worse than random rows.
+
     Parameters
     ----------
     result : ValuationResult or array-like of shape (rows,)
