@@ -210,7 +210,7 @@ def _iter_selection(problem: ValuationProblem, options: ValuationOptions, missin
     if problem.estimator.metric == "precomputed" and sparse.issparse(problem.queries):
         max_length = max(1, int(np.diff(sparse.csr_array(problem.queries).indptr).min()) - (not problem.has_test_set))
     stages = plan_stages(len(labels), len(test_labels), k, max_length)
-    check_result_size(len(test_labels) * stages[-1].list_length, "Pass fewer rows as X_test, or lower n_neighbors.")
+    check_result_size(len(test_labels) * stages[-1].list_length, "Use fewer rows in X and X_test, or fewer neighbors.")
     test_order = np.lexsort((np.random.default_rng(0).random(len(test_labels)), test_labels))
     for stage in stages:
         step_count = stage.stop - int(is_selected.sum()) - len(missing_labels)
