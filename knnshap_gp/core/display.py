@@ -9,11 +9,15 @@ __all__ = ['format_html_table', 'format_markdown_table']
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from .arrays import AnyArray, Floats
+from .arrays import AnyArray
 
 
 def _format_element(content: object, tag: str) -> str:
     return f"<{tag}>{escape(str(content)).replace('$', '<span>$</span>')}</{tag}>"
+
+
+def _format_value(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.4g}"
 
 
 def _select_positions(length: int) -> list[int | None]:
@@ -22,7 +26,7 @@ def _select_positions(length: int) -> list[int | None]:
 
 
 def format_html_table(
-    summary: str, rows: Sequence[object] | AnyArray, columns: Sequence[object], values: Floats
+    summary: str, rows: Sequence[object] | AnyArray, columns: Sequence[object], values: AnyArray
 ) -> str:
     """Format `summary` and the first and last rows and columns of `values` as HTML."""
     positions = _select_positions(len(columns))
@@ -30,7 +34,9 @@ def format_html_table(
     body = "".join(
         "<tr>"
         + _format_element("…" if i is None else rows[i], "th")
-        + "".join(_format_element("…" if i is None or j is None else f"{values[i, j]:.4g}", "td") for j in positions)
+        + "".join(
+            _format_element("…" if i is None or j is None else _format_value(values[i, j]), "td") for j in positions
+        )
         + "</tr>"
         for i in _select_positions(len(rows))
     )

@@ -5,29 +5,41 @@
 # %% auto #0
 __all__ = ['find_label_issues']
 
-# %% ../../nbs/curation/09_label_issues.ipynb #27e51dc0
+# %% ../../nbs/curation/09_label_issues.ipynb #6227f9b8
 from collections.abc import Hashable, Sequence
-from typing import Unpack
+from dataclasses import replace
+from typing import Unpack, cast
 
 import numpy as np
 
-from knnshap_gp.core.arrays import (
-    AnyArray,
-    Estimator,
-    TableLike,
-    VectorLike,
-)
-from ..core.tables import get_pandas_index
+from ..core.arrays import AnyArray, Bools, Estimator, Floats, Ints, TableLike, VectorLike
+from ..core.labels import read_numbers
+from ..core.tables import Table, get_pandas_index
 from ..core.validation import check_result_size
-from .class_issues import find_class_issues, read_pred_probs
-from .copies import cluster_copies
+from .class_issues import find_class_issues, read_pred_probs, select_issues
+from .copies import NeighborGraph, cluster_copies
 from .neighbor_graph import search_neighbors
 from .result import LabelIssues
 from ..valuation.options import OPTIONS, ValuationOptions, read_options
 from ..valuation.problem import ValuationProblem, read_problem, read_row_mask
-from ..valuation.targets import infer_label_dtype
+from ..valuation.targets import get_outputs, infer_label_dtype, split_outputs
+lazy from .target_issues import score_targets
 
-# %% ../../nbs/curation/09_label_issues.ipynb #6e4f4ff6
+# %% ../../nbs/curation/09_label_issues.ipynb #e47f79b7
+def _split_problem(problem: ValuationProblem) -> list[ValuationProblem]:
+    """Return one problem per column of `y`."""
+    return [
+        replace(
+            problem,
+            targets=targets,
+            test_targets=targets,
+            original_targets=problem.original_targets.reshape(len(targets), -1)[:, output],
+            output_classes=problem.output_classes and [problem.output_classes[output]],
+        )
+        for output, targets in enumerate(get_outputs(problem.targets))
+    ]
+
+# %% ../../nbs/curation/09_label_issues.ipynb #3331c0aa
 def _create_label_array(classes: Sequence[Hashable]) -> AnyArray:
     """Return the classes as a vector: numeric if they are numbers, and otherwise of objects."""
     is_numeric = all(isinstance(label, int | float) for label in classes)
@@ -42,8 +54,6 @@ _OPTION_NAMES = sorted(OPTIONS.keys() - {"n_permutations"})
 def _read_classes(problem: ValuationProblem) -> AnyArray:
     """Return the classes, if their number suits the noise model."""
     class_count = len(problem.classes)
-    if class_count < 2:
-        raise ValueError(f"y must have at least 2 classes, got only {problem.classes[0]!r}.")
     max_class_count = np.clip(len(problem.train) // 2, _MAX_IDENTIFIER_COUNT, _MAX_CLASS_COUNT)
     if class_count > max_class_count:
         raise ValueError(
@@ -53,15 +63,74 @@ def _read_classes(problem: ValuationProblem) -> AnyArray:
     check_result_size(len(problem.train) * class_count, "It has one posterior per row and class.")
     return _create_label_array(problem.classes)
 
-# %% ../../nbs/curation/09_label_issues.ipynb #796376a1
+# %% ../../nbs/curation/09_label_issues.ipynb #eab14414
+def _read_verified(is_verified: TableLike | VectorLike | None, train: Table, outputs: Table | None) -> Bools:
+    """Return a mask of the shape (outputs, rows). `outputs` is `y`, if it has several columns."""
+    columns, table = split_outputs(is_verified, "is_verified", train)
+    if table is not None:
+        if outputs is None:
+            raise ValueError(f"is_verified must hold one value per row, as y does; got {table.column_count} columns.")
+        columns = split_outputs(table, "is_verified", train, outputs)[0]
+    verified = np.zeros((1 if outputs is None else outputs.column_count, len(train)), bool)
+    masks = [read_row_mask(column, "is_verified", train) for column in columns]
+    verified[:] = [np.zeros(len(train), bool) if mask is None else mask for mask in masks]
+    return verified
+
+
+def _read_output_probabilities(
+    pred_probs: TableLike | Sequence[TableLike] | None, problems: list[ValuationProblem], outputs: Table | None
+) -> list[list[Floats]]:
+    """Return the matrices of class probabilities of each output."""
+    if pred_probs is None:
+        return [[] for _ in problems]
+    if problems[0].output_classes is None:
+        raise ValueError("pred_probs holds class probabilities, but the model is a regressor. Omit pred_probs.")
+    if outputs is None:
+        return [read_pred_probs(pred_probs, problems[0])]
+    matrices = cast(Sequence[TableLike], pred_probs)
+    if not isinstance(pred_probs, list | tuple) or np.ndim(pred_probs[:1]) < 3:
+        train = problems[0].train
+        columns = split_outputs(cast(TableLike, pred_probs), "pred_probs", train, outputs)[0]
+        vectors = [read_numbers(column, "pred_probs", train) for column in columns]
+        matrices = [np.column_stack([1 - vector, vector]) for vector in vectors]
+    if len(matrices) != len(problems):
+        raise ValueError(f"pred_probs must have one matrix per column of y, {len(problems)}; got {len(matrices)}.")
+    return [
+        read_pred_probs(matrix, problem) if len(problem.classes) > 1 else []
+        for matrix, problem in zip(matrices, problems, strict=True)
+    ]
+
+# %% ../../nbs/curation/09_label_issues.ipynb #28158999
+_SUPPORTING_ROW_COUNT = 3
+
+
+def _find_supporting_rows(graph: NeighborGraph, is_match: Bools, is_issue: Bools) -> Ints:
+    """Return each row's first neighbors with `is_match`, which has the shape of the graph, padded with -1."""
+    is_support = is_match & ~is_issue[graph.indices] & (graph.indices != np.arange(len(is_issue))[:, None])
+    ranks = np.argsort(~is_support, axis=1, kind="stable")[:, :_SUPPORTING_ROW_COUNT]
+    return np.take_along_axis(np.where(is_support, graph.indices, -1), ranks, axis=1)
+
+
+def _find_target_issues(
+    problem: ValuationProblem, graph: NeighborGraph, clusters: Ints, is_verified: Bools
+) -> tuple[AnyArray, ...]:
+    """Return the scores, flags, given targets, suggested targets and supporting rows of one regression output."""
+    scores, medians, scales = score_targets(problem, graph, clusters, is_verified)
+    is_issue = select_issues(scores, np.zeros(len(scores), np.intp), np.ones(len(scores)))
+    given = problem.original_targets.copy()
+    suggested = np.where(is_issue, medians, given)
+    is_match = np.abs(given[graph.indices] - suggested[:, None]) <= scales[:, None]
+    return scores, is_issue, given, suggested, _find_supporting_rows(graph, is_match, is_issue)
+
+# %% ../../nbs/curation/09_label_issues.ipynb #50941c38
 def find_label_issues(
     model: Estimator,
     X: TableLike,
-    y: VectorLike,
+    y: TableLike | VectorLike,
     *,
     pred_probs: TableLike | Sequence[TableLike] | None = None,
     groups: VectorLike | None = None,
-    is_verified: VectorLike | None = None,
+    is_verified: TableLike | VectorLike | None = None,
     **options: Unpack[ValuationOptions],
 ) -> LabelIssues:
     """Find the rows whose label is probably wrong, and suggest a label for each.
@@ -71,19 +140,21 @@ def find_label_issues(
     Parameters
     ----------
     model : estimator
-        A nearest-neighbor classifier, or a Pipeline or fitted search that ends in one, as for `knn_shapley`. It
-        defines the distances, and needn't be fitted.
+        A nearest-neighbor classifier or regressor, or a Pipeline or fitted search that ends in one, as for
+        `knn_shapley`. It defines the distances, and needn't be fitted.
     X : array-like, sparse matrix or data frame of shape (rows, features)
         The rows.
-    y : array-like of shape (rows,)
-        Their labels, of at least two classes.
+    y : array-like of shape (rows,) or (rows, labels)
+        Their labels, of at least two classes, or their regression targets. Each column is judged on its own.
     pred_probs : array-like of shape (rows, classes), or a list of them, optional
         Out-of-sample probabilities of other models, such as those of `cross_val_predict`. The columns are the sorted
         classes, or are named after them. Each matrix gets a fitted weight. With `groups`, use grouped folds.
+        With several labels per row: a list with one matrix per label, or for binary labels one matrix (rows, labels)
+        of the probabilities of the greater class. A regressor refuses it.
     groups : array-like of shape (rows,), optional
         Rows with the same group label give no evidence about one another.
-    is_verified : array-like of bool of shape (rows,), optional
-        The rows whose label a person has checked. They get the score 0, and inform the noise model.
+    is_verified : array-like of bool of shape (rows,) or (rows, labels), optional
+        The labels that a person has checked. They get the score 0, are never flagged, and inform the noise model.
     **options
         `semivalue`, `soft_label`, `epsilon`, `neighbors`, `weight_bits`, `random_state`, `device`, `n_jobs` and
         `progress`, as for `knn_shapley`.
@@ -108,7 +179,9 @@ def find_label_issues(
     -----
     The score is the posterior of a class-conditional noise model, whose evidence is the result of
     `compute_label_values` and a vote of the nearest rows. The flags maximize the expected F1. The cost is two passes
-    of `O(rows**2 * features)`, or less with `neighbors`, and the memory is `O(rows * classes + classes**2)`.
+    of `O(rows**2 * features)`, or less with `neighbors`, and the memory is `O(rows * classes + classes**2)`. Several
+    labels per row share one pass. A regression target is compared with out-of-fold predictions of its neighbors, a
+    ridge regression and boosted trees, which cost ten fits of each model per column of `y`.
 
     Examples
     --------
@@ -128,14 +201,41 @@ def find_label_issues(
         )
     options = read_options(options)
     problem = read_problem(model, X, y, groups=groups, n_jobs=options["n_jobs"])
-    classes = _read_classes(problem)
-    probabilities = read_pred_probs(pred_probs, problem)
-    verified = read_row_mask(is_verified, "is_verified", problem.train)
-    if verified is None:
-        verified = np.zeros(len(problem.train), bool)
-    graph = search_neighbors(problem, options)
-    scores, is_issue, suggestions = find_class_issues(
-        problem, options, graph, cluster_copies(graph), probabilities, verified
+    problems = _split_problem(problem)
+    outputs = split_outputs(y, "y", problem.train)[1]
+    is_regression = problem.output_classes is None
+    classes = [] if is_regression else [_read_classes(output) for output in problems]
+    if classes and max(map(len, classes)) < 2:
+        raise ValueError(f"y must have at least 2 classes, got only {problems[0].classes[0]!r}.")
+    probabilities = _read_output_probabilities(pred_probs, problems, outputs)
+    verified = _read_verified(is_verified, problem.train, outputs)
+    # A device supports one class label per row, and the graph doesn't depend on which.
+    graph = search_neighbors(problems[0], options)
+    clusters = cluster_copies(graph)
+
+    def judge_output(position: int) -> tuple[AnyArray, ...]:
+        output = problems[position]
+        if is_regression:
+            return _find_target_issues(output, graph, clusters, verified[position])
+        labels = output.targets.astype(np.intp)
+        scores, is_issue, suggestions = np.zeros(len(labels)), np.zeros(len(labels), bool), labels
+        if len(output.classes) > 1:
+            scores, is_issue, suggestions = find_class_issues(
+                output,
+                options,
+                graph,
+                clusters,
+                probabilities[position],
+                verified[position],
+                uses_graph_only=outputs is not None,
+            )
+        supporting_rows = _find_supporting_rows(graph, labels[graph.indices] == suggestions[:, None], is_issue)
+        return scores, is_issue, classes[position][labels], classes[position][suggestions], supporting_rows
+
+    scores, is_issue, given, suggested, supporting_rows = (
+        arrays[0] if outputs is None else np.stack(arrays, axis=1)
+        for arrays in zip(*map(judge_output, range(len(problems))), strict=True)
     )
     index = get_pandas_index(y) if problem.train.index is None else problem.train.index
-    return LabelIssues(scores, is_issue, classes[problem.targets], classes[suggestions], index)
+    names = () if outputs is None else tuple(outputs.columns or range(outputs.column_count))
+    return LabelIssues(scores, is_issue, given, suggested, index, is_regression, names, clusters, supporting_rows)

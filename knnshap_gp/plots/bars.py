@@ -29,7 +29,7 @@ from knnshap_gp.plots.explanations import (
 from .labels import TextStyle, format_number
 from .selection import get_display_names, select_rows
 from .style import SERIES_COLORS, Canvas, Color
-lazy from ..curation.result import LabelIssues
+lazy from ..curation.result import LabelIssues, check_class_labels
 lazy from ..sensitivity.result import SensitivityResult
 
 # %% ../../nbs/plots/06_bars.ipynb #48d7af3d
@@ -269,6 +269,8 @@ def plot_label_issues(
     ------
     TypeError
         If `issues` is not a `LabelIssues`.
+    ValueError
+        If it is for regression targets, or for several labels per row: select one with `issues.output(name)`.
 
     Examples
     --------
@@ -283,6 +285,7 @@ def plot_label_issues(
     """
     if not isinstance(issues, LabelIssues):
         raise TypeError(f"issues must be the result of find_label_issues, got {type(issues).__name__}.")
+    check_class_labels(issues)
     text_style = TextStyle(abbreviate, mathtext)
     flagged = issues.is_issue
     pair_counts = Counter(zip(issues.given_label[flagged], issues.suggested_label[flagged], strict=True))
