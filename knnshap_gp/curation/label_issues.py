@@ -7,6 +7,7 @@ __all__ = ['find_label_issues']
 
 # %% ../../nbs/curation/09_label_issues.ipynb #6227f9b8
 from collections.abc import Hashable, Sequence
+from copy import copy
 from dataclasses import replace
 from typing import Unpack, cast
 
@@ -157,7 +158,7 @@ def find_label_issues(
         The labels that a person has checked. They get the score 0, are never flagged, and inform the noise model.
     **options
         `semivalue`, `soft_label`, `epsilon`, `neighbors`, `weight_bits`, `random_state`, `device`, `n_jobs` and
-        `progress`, as for `knn_shapley`.
+        `progress`, as for `knn_shapley`. `semivalue`, `soft_label` and `weight_bits` require one class label per row.
 
     Returns
     -------
@@ -199,6 +200,7 @@ def find_label_issues(
             f"find_label_issues doesn't support {', '.join(unsupported)}. "
             f"Its options are pred_probs, groups, {', '.join(_OPTION_NAMES)}."
         )
+    game_options = sorted(options.keys() & {"semivalue", "soft_label", "weight_bits"})
     options = read_options(options)
     problem = read_problem(model, X, y, groups=groups, n_jobs=options["n_jobs"])
     problems = _split_problem(problem)
@@ -209,8 +211,13 @@ def find_label_issues(
         raise ValueError(f"y must have at least 2 classes, got only {problems[0].classes[0]!r}.")
     probabilities = _read_output_probabilities(pred_probs, problems, outputs)
     verified = _read_verified(is_verified, problem.train, outputs)
-    # A device supports one class label per row, and the graph doesn't depend on which.
-    graph = search_neighbors(problems[0], options)
+    # The graph depends on the distances alone, so the search takes the simplest game that has them.
+    searched = problems[0]
+    if is_regression or outputs is not None:
+        if game_options:
+            raise ValueError(f"{game_options[0]} requires a classifier, and y with one label per row.")
+        searched = replace(searched, estimator=copy(searched.estimator).set_params(weights="uniform"))
+    graph = search_neighbors(searched, options)
     clusters = cluster_copies(graph)
 
     def judge_output(position: int) -> tuple[AnyArray, ...]:

@@ -79,7 +79,7 @@ def fit_target_noise(
         signs = np.where(lower > 0, -1.0, 1.0)  # the upper tail is mirrored, to avoid cancellation
         correct = np.abs(ndtr(signs * upper) - ndtr(signs * lower))
         marginal = ndtr(_normalize_residuals((knots - medians[sample]) / scales[sample], tail_weight, skews[sample]))
-        swapped = np.diff(np.interp(bounds, knots, marginal.mean(axis=0)), axis=0)[0]
+        swapped = np.diff(np.interp(bounds, knots, marginal.mean(axis=0), left=0, right=1), axis=0)[0]
         wrong = (odds[0] * swapped + odds[1:] @ gross) * ~is_verified
         totals = correct + wrong + 1e-40
         log_likelihood = weights @ (np.log(totals) - np.log1p(odds.sum()) * ~is_verified)
