@@ -116,6 +116,16 @@ class _Predictor:
         predictions: Floats = mean + nnls((members * np.sqrt(weights)).T, centered * np.sqrt(weights))[0] @ members
         return predictions
 
+# %% ../../nbs/curation/06a_target_issues.ipynb #e6e393db
+def _select_linear_range(targets: Floats, predictions: Floats) -> float:
+    """Return c. Zeros are ignored, since any compression would favor them."""
+    predictions, targets = predictions[targets != 0], targets[targets != 0]
+    candidates = np.quantile(np.abs(targets), [1, 0.5, 0.05]) * [1000, 1, 0.5]
+    residuals = np.abs(np.arcsinh(targets / candidates[:, None]) - np.arcsinh(predictions / candidates[:, None]))
+    inverse_slopes = np.exp(np.log(np.hypot(targets, candidates[:, None])).mean(axis=1))
+    penalties = [1, 1.25, 1.25]  # a moderate skew is left to the noise model
+    return float(candidates[np.argmin(np.quantile(residuals, 0.9, axis=1) * inverse_slopes * penalties)])
+
 # %% ../../nbs/curation/06a_target_issues.ipynb #f478611d
 def score_targets(
     problem: ValuationProblem, graph: NeighborGraph, clusters: Ints, is_verified: Bools
@@ -130,6 +140,10 @@ def score_targets(
     predictor = _Predictor(problem, graph, blocks)
     is_original = np.zeros(row_count)  # a target that is repeated within a small block counts once
     is_original[np.unique([_dissolve_large_sets(blocks), targets], axis=1, return_index=True)[1]] = 1.0
+    nearest = graph.indices[:, :15]
+    medians = np.median(np.where(blocks[nearest] == blocks[:, None], np.median(targets), targets[nearest]), axis=1)
+    linear_range = _select_linear_range(targets, medians)
+    targets = np.arcsinh(targets / linear_range)
 
     def compute_weights(scores: Floats | float) -> Floats:
         return is_original * (1 - scores) + 1e-9
@@ -147,9 +161,9 @@ def score_targets(
         return fit_target_noise(targets, predictions, np.maximum(spreads, floor), is_original, is_verified)
 
     with single_threaded_blas, threadpool_limits(1, "openmp"):  # the sums must not depend on the number of threads
-        nearest = graph.indices[:, :15]
-        is_same_block = blocks[nearest] == blocks[:, None]
-        fit = fit_noise(np.median(np.where(is_same_block, np.median(targets), targets[nearest]), axis=1), 0.0)
+        fit = fit_noise(np.arcsinh(medians / linear_range), 0.0)
         predictions = predictor.predict(targets, compute_weights(fit.scores), tree_count=100)
         fit = fit_noise(predictions, fit.scores)
-        return fit_noise(predictions, fit.scores, uses_stack=True)
+        fit = fit_noise(predictions, fit.scores, uses_stack=True)
+    medians = np.clip(fit.medians, targets.min(), targets.max())
+    return TargetNoiseFit(fit.scores, linear_range * np.sinh(medians), linear_range * np.cosh(medians) * fit.scales)

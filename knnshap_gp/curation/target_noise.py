@@ -74,7 +74,7 @@ def fit_target_noise(
         scales = typical_spread * np.exp(log_scale + (powers + 1 / len(spreads)) @ log_spreads)
         medians = predictions + shift * scales
         skews = skew + 3 * skew_slope * levels
-        tail_weight = 0.75 * expit(tail_logit)
+        tail_weight = expit(tail_logit)
         lower, upper = _normalize_residuals((bounds - medians) / scales, tail_weight, skews)
         signs = np.where(lower > 0, -1.0, 1.0)  # the upper tail is mirrored, to avoid cancellation
         correct = np.abs(ndtr(signs * upper) - ndtr(signs * lower))
