@@ -123,7 +123,7 @@ def _select_linear_range(targets: Floats, predictions: Floats) -> float:
     candidates = np.quantile(np.abs(targets), [1, 0.5, 0.05]) * [1000, 1, 0.5]
     residuals = np.abs(np.arcsinh(targets / candidates[:, None]) - np.arcsinh(predictions / candidates[:, None]))
     inverse_slopes = np.exp(np.log(np.hypot(targets, candidates[:, None])).mean(axis=1))
-    penalties = [1, 1.25, 1.25]  # a moderate skew is left to the noise model
+    penalties = [1, 1.4, 1.4]  # a moderate skew is left to the noise model
     return float(candidates[np.argmin(np.quantile(residuals, 0.9, axis=1) * inverse_slopes * penalties)])
 
 # %% ../../nbs/curation/06a_target_issues.ipynb #f478611d
