@@ -117,9 +117,11 @@ class _Predictor:
         return predictions
 
 # %% ../../nbs/curation/06a_target_issues.ipynb #e6e393db
-def _select_linear_range(targets: Floats, predictions: Floats) -> float:
-    """Return c. Zeros are ignored, since any compression would favor them."""
-    predictions, targets = predictions[targets != 0], targets[targets != 0]
+def _select_linear_range(targets: Floats, neighbor_targets: Floats) -> float:
+    """Return c. Zeros are ignored: any compression would favor them, and as predictions they would favor none."""
+    medians = np.ma.median(np.ma.masked_equal(neighbor_targets[targets != 0], 0), axis=1)
+    targets = targets[targets != 0]
+    predictions = np.ma.filled(medians, np.median(targets))
     candidates = np.quantile(np.abs(targets), [1, 0.5, 0.05]) * [1000, 1, 0.5]
     residuals = np.abs(np.arcsinh(targets / candidates[:, None]) - np.arcsinh(predictions / candidates[:, None]))
     inverse_slopes = np.exp(np.log(np.hypot(targets, candidates[:, None])).mean(axis=1))
@@ -141,8 +143,9 @@ def score_targets(
     is_original = np.zeros(row_count)  # a target that is repeated within a small block counts once
     is_original[np.unique([_dissolve_large_sets(blocks), targets], axis=1, return_index=True)[1]] = 1.0
     nearest = graph.indices[:, :15]
-    medians = np.median(np.where(blocks[nearest] == blocks[:, None], np.median(targets), targets[nearest]), axis=1)
-    linear_range = _select_linear_range(targets, medians)
+    neighbor_targets = np.where(blocks[nearest] == blocks[:, None], np.median(targets), targets[nearest])
+    medians = np.median(neighbor_targets, axis=1)
+    linear_range = _select_linear_range(targets, neighbor_targets)
     targets = np.arcsinh(targets / linear_range)
 
     def compute_weights(scores: Floats | float) -> Floats:
