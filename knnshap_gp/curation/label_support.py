@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from .label_noise import PRIOR_NOISE_RATE, LabelNoiseFit
+from .label_noise import PRIOR_NOISE_RATE, LabelNoiseFit, sum_by_code
 
 # %% ../../nbs/curation/04_label_support.ipynb #351255ec
 def _compute_max_odds(labels: Ints, weights: Floats, partitions: Sequence[Ints]) -> Floats:
@@ -26,31 +26,31 @@ def _compute_max_odds(labels: Ints, weights: Floats, partitions: Sequence[Ints])
     return max_odds
 
 # %% ../../nbs/curation/04_label_support.ipynb #4c7173df
-_MIN_VARIANCE = 1e-16  # probabilities that differ only by rounding are constant
+_MIN_VARIANCE = 1e-12  # probabilities that differ only by rounding are constant
 
 
 def _compute_label_reliabilities(fit: LabelNoiseFit, labels: Ints) -> Floats:
     """Return, for each label, `max(0, 1 - 1 / B)`: how surely the evidence distinguishes its rows from the others."""
-    predictions = fit.posterior / fit.transition.T[labels]  # unlike `class_probabilities`, these count identical rows
-    predictions /= predictions.sum(axis=1, keepdims=True)
     weights = fit.label_weights
-    predictions -= np.average(predictions, axis=0, weights=weights)
-    variances = np.average(predictions**2, axis=0, weights=weights) + _MIN_VARIANCE
     label_sizes = np.bincount(labels, weights)
+    weighted = weights[:, None] * fit.predictions
+    means = sum_by_code(fit.candidates, weighted, len(label_sizes)) / weights.sum()
+    squares = sum_by_code(fit.candidates, weighted * fit.predictions, len(label_sizes)) / weights.sum()
+    variances = np.maximum(squares - means**2, _MIN_VARIANCE)
     sample_sizes = label_sizes * (1 - label_sizes / weights.sum())
-    excess = np.maximum(np.bincount(labels, weights * predictions[np.arange(len(labels)), labels]), 0.0)
+    own_sums = np.bincount(labels, np.sum(weighted, axis=1, where=fit.candidates == labels[:, None]))
+    excess = np.maximum(own_sums - label_sizes * means, 0.0)
     log_bayes_factors = excess**2 / (4 * sample_sizes * variances) - np.log1p(sample_sizes) / 2
     reliabilities: Floats = 1 - np.exp(-np.maximum(log_bayes_factors, 0.0))
     return reliabilities
 
 # %% ../../nbs/curation/04_label_support.ipynb #9bc093d9
 def compute_alternatives(fit: LabelNoiseFit, labels: Ints, partitions: Sequence[Ints]) -> Floats:
-    """Return the discounted probability of each class but the given one, as (rows, classes), with 0 at `labels`.
+    """Return the discounted probability of each of `fit.candidates`, with 0 for the given label.
 
     A row sums to the probability that its label is wrong, without the cancellation of `1 - p`.
     """
-    alternatives = fit.posterior.copy()
-    alternatives[np.arange(len(labels)), labels] = 0.0
+    alternatives = np.where(fit.candidates == labels[:, None], 0.0, fit.posterior)
     max_odds = _compute_max_odds(labels, fit.label_weights, partitions)
     discounts = max_odds / (max_odds + alternatives.sum(axis=1) + np.finfo(np.float64).tiny)
     alternatives *= (discounts * _compute_label_reliabilities(fit, labels)[labels])[:, None]
