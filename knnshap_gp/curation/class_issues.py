@@ -21,9 +21,9 @@ from knnshap_gp.core.arrays import (
 )
 from ..core.labels import check_index_order
 from ..core.tables import read_table, to_dense
-from .class_evidence import CANDIDATE_COUNT, collect_evidence
+from .class_evidence import collect_evidence
 from .copies import NeighborGraph
-from .label_noise import fit_label_noise, sum_by_code
+from .label_noise import CANDIDATE_COUNT, fit_label_noise, sum_by_code
 from .label_support import compute_alternatives
 from ..valuation.problem import ValuationProblem
 

@@ -16,7 +16,6 @@ import numpy as np
 from ..core.arrays import AnyArray, Bools, Estimator, Floats, Ints, TableLike, VectorLike
 from ..core.labels import read_numbers
 from ..core.tables import Table, get_pandas_index
-from ..core.validation import check_result_size
 from .class_issues import find_class_issues, read_pred_probs, select_issues
 from .copies import NeighborGraph, cluster_copies
 from .neighbor_graph import search_neighbors
@@ -47,7 +46,6 @@ def _create_label_array(classes: Sequence[Hashable]) -> AnyArray:
     return infer_label_dtype(list(classes)) if is_numeric else np.fromiter(classes, dtype=object)
 
 
-_MAX_CLASS_COUNT = 2_000  # the fit keeps about 40 arrays of shape (classes, classes), 1.3 GB at this limit
 _MAX_IDENTIFIER_COUNT = 100  # with under 2 rows per class there is no evidence, and the fit converges slowly
 _OPTION_NAMES = sorted(OPTIONS.keys() - {"n_permutations"})
 
@@ -55,13 +53,12 @@ _OPTION_NAMES = sorted(OPTIONS.keys() - {"n_permutations"})
 def _read_classes(problem: ValuationProblem) -> AnyArray:
     """Return the classes, if their number suits the noise model."""
     class_count = len(problem.classes)
-    max_class_count = np.clip(len(problem.train) // 2, _MAX_IDENTIFIER_COUNT, _MAX_CLASS_COUNT)
+    max_class_count = max(len(problem.train) // 2, _MAX_IDENTIFIER_COUNT)
     if class_count > max_class_count:
         raise ValueError(
             f"y has {class_count:,} classes, but the limit for {len(problem.train):,} rows is {max_class_count:,}. "
             "Check that y holds class labels, and not identifiers or continuous targets."
         )
-    check_result_size(len(problem.train) * class_count, "It has one posterior per row and class.")
     return _create_label_array(problem.classes)
 
 # %% ../../nbs/curation/09_label_issues.ipynb #eab14414
@@ -149,7 +146,8 @@ def find_label_issues(
         Their labels, of at least two classes, or their regression targets. Each column is judged on its own.
     pred_probs : array-like of shape (rows, classes), or a list of them, optional
         Out-of-sample probabilities of other models, such as those of `cross_val_predict`. The columns are the sorted
-        classes, or are named after them. Each matrix gets a fitted weight. With `groups`, use grouped folds.
+        classes, or are named after them. It may have further classes if the columns are named, or if the labels are
+        their positions. Each matrix gets a fitted weight. With `groups`, use grouped folds.
         With several labels per row: a list with one matrix per label, or for binary labels one matrix (rows, labels)
         of the probabilities of the greater class. A regressor refuses it.
     groups : array-like of shape (rows,), optional
@@ -157,8 +155,8 @@ def find_label_issues(
     is_verified : array-like of bool of shape (rows,) or (rows, labels), optional
         The labels that a person has checked. They get the score 0, are never flagged, and inform the noise model.
     **options
-        `semivalue`, `soft_label`, `epsilon`, `neighbors`, `weight_bits`, `random_state`, `device`, `n_jobs` and
-        `progress`, as for `knn_shapley`. `semivalue`, `soft_label` and `weight_bits` require one class label per row.
+        `epsilon`, `neighbors`, `random_state`, `device`, `n_jobs` and `progress`, as for `knn_shapley`. `semivalue`,
+        `soft_label` and `weight_bits` are accepted, but change no distance and so no score.
 
     Returns
     -------
@@ -170,17 +168,17 @@ def find_label_issues(
     Raises
     ------
     ValueError
-        As `compute_label_values` does; if `y` has a single class, more than 2,000, or more than 100 with under 2 rows
-        on average; and if `pred_probs` has the wrong shape, doesn't hold probabilities, or confirms the labels as a
-        model does that was fitted on the same rows.
+        As `knn_shapley` does; if `y` has a single class, or more than 100 with under 2 rows on average; and if
+        `pred_probs` has the wrong shape, doesn't hold probabilities, or confirms the labels as a model does that was
+        fitted on the same rows.
     TypeError
         For an option that is not listed above.
 
     Notes
     -----
-    The score is the posterior of a class-conditional noise model, whose evidence is the result of
-    `compute_label_values` and a vote of the nearest rows. The flags maximize the expected F1. The cost is two passes
-    of `O(rows**2 * features)`, or less with `neighbors`, and the memory is `O(rows * classes + classes**2)`. Several
+    The score is the posterior of a noise model, whose evidence is the votes of the nearest rows and leave-one-out
+    kernel ridge predictions. The flags maximize the expected F1. The cost is one pass of `O(rows**2 * features)`, or
+    less with `neighbors`, and the memory is `O(rows)` for any number of classes. Several
     labels per row share one pass. A regression target is compared with out-of-fold predictions of its neighbors, a
     ridge regression and boosted trees, which cost ten fits of each model per column of `y`.
 
@@ -229,7 +227,6 @@ def find_label_issues(
         if len(output.classes) > 1:
             scores, is_issue, suggestions = find_class_issues(
                 output,
-                options,
                 graph,
                 clusters,
                 probabilities[position],
