@@ -25,6 +25,7 @@ SECTIONS = {
     "hard_inputs": "scaling:measure_hard_inputs",
     "memory_map": "scaling:measure_memory_map",
     "label_issues": "label_issues:measure_label_issues",
+    "label_issue_speed": "label_issues:measure_speed",
     "label_kinds": "label_kinds:measure_label_kinds",
     "subset_accuracy": "subsets:measure_subset_accuracy",
     "subset_speed": "subsets:measure_subset_speed",
