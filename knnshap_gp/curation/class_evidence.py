@@ -27,12 +27,12 @@ def _normalize_rows(weights: sparse.csr_array) -> sparse.csr_array:
 
 
 def _compute_votes(
-    graph: NeighborGraph, ballots: sparse.csr_array, clusters: Ints, *, is_reversible: bool
+    graph: NeighborGraph, weighted_labels: sparse.csr_array, clusters: Ints, *, is_reversible: bool
 ) -> list[sparse.csr_array]:
-    """Return the shares of the near and the wide vote, as (clusters, classes). `ballots` is (rows, classes)."""
+    """Return the shares of the near and the wide vote, as (clusters, classes). `weighted_labels` is (rows, classes)."""
     by_cluster = create_indicator(clusters, int(clusters.max()) + 1).tocsr()
     near_votes, wide_votes = [], []
-    reverse_votes = sparse.csr_array(ballots.shape[::-1])
+    reverse_votes = sparse.csr_array(weighted_labels.shape[::-1])
     # Blocks bound the temporary arrays, and there are few because each is added to `reverse_votes`.
     for block in split_range(len(clusters), max(2**14, len(clusters) / 8)):
         indices, distances = graph.indices[block], graph.distances[block]
@@ -44,10 +44,10 @@ def _compute_votes(
             sparse.csr_array((weights.ravel(), *structure), shape=(len(indices), len(clusters)))
             for weights in (margins**10, margins / np.maximum(margins.sum(axis=1, keepdims=True), 1))
         )
-        near_votes.append(near @ ballots)
-        wide_votes.append(wide @ ballots)
+        near_votes.append(near @ weighted_labels)
+        wide_votes.append(wide @ weighted_labels)
         if is_reversible:
-            reverse_votes += ballots[block].T.tocsr() @ wide
+            reverse_votes += weighted_labels[block].T.tocsr() @ wide
     totals = sparse.vstack(near_votes), sparse.vstack(wide_votes) + reverse_votes.T
     return [_normalize_rows(by_cluster @ votes) for votes in totals]
 
@@ -96,9 +96,9 @@ def _get_entries(matrix: sparse.csr_array, columns: Ints) -> Floats:
 VOTE_FLOOR = 0.1  # p₀, relative to a uniform distribution
 
 # %% ../../nbs/curation/04b_class_evidence.ipynb #9f0bb2cb
-def _find_representatives(problem: ValuationProblem, remoteness: Floats, clusters: Ints) -> Ints:
+def _find_representatives(problem: ValuationProblem, distance_sums: Floats, clusters: Ints) -> Ints:
     """Return the most central row of each cluster. Unlike the first row, it doesn't depend on the order of the rows."""
-    keys = [remoteness]
+    keys = [distance_sums]
     if problem.group_labels is not None:  # exact copies tie, and group codes follow the order of the rows
         keys.insert(0, np.array([repr(label) for label in problem.group_labels])[problem.excluded_groups])
     order = np.lexsort(keys)
@@ -124,20 +124,20 @@ def collect_evidence(
     *,
     uses_graph_only: bool = False,
 ) -> Evidence:
-    """Return the evidence from the other rows. `pred_probs`, with one row per cluster, only nominates candidates."""
+    """Return the evidence from the other rows. `pred_probs`, with one row per cluster, only adds candidates."""
     class_count = len(problem.classes)
     sizes = np.bincount(clusters)
     one_hot = create_indicator(problem.targets.astype(np.intp), class_count).T
     label_shares = _normalize_rows(create_indicator(clusters, len(sizes)) @ one_hot)
-    ballots = sparse.diags_array(np.where(is_verified, VERIFIED_WEIGHT, 1.0) / sizes[clusters]) @ one_hot
+    weighted_labels = sparse.diags_array(np.where(is_verified, VERIFIED_WEIGHT, 1.0) / sizes[clusters]) @ one_hot
     is_unsupervised = problem.supervised_steps is None
-    scores = _compute_votes(graph, ballots.tocsr(), clusters, is_reversible=is_unsupervised)
-    nominations = [sparse.csr_array(matrix * (matrix > 1 / class_count)) for matrix in pred_probs]
-    supported, own = _select_candidates(sum([scores[1], *nominations], scores[0]), label_shares)
+    scores = _compute_votes(graph, weighted_labels.tocsr(), clusters, is_reversible=is_unsupervised)
+    model_priorities = [sparse.csr_array(matrix * (matrix > 1 / class_count)) for matrix in pred_probs]
+    supported, own = _select_candidates(sum([scores[1], *model_priorities], scores[0]), label_shares)
     scores = [_get_entries(votes, supported) for votes in scores]
 
-    remoteness = graph.distances.sum(axis=1)
-    rows = _find_representatives(problem, remoteness, clusters)
+    distance_sums = graph.distances.sum(axis=1)
+    rows = _find_representatives(problem, distance_sums, clusters)
     is_grouped = len(np.unique(problem.excluded_groups)) < len(clusters)
     if is_grouped:
         shares = _compute_voting_shares(problem.excluded_groups, one_hot, rows, supported)
@@ -145,7 +145,7 @@ def collect_evidence(
         scores = [votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-300) for votes in scores]
     elif is_unsupervised and supported.size and not (uses_graph_only or is_sparse_graph(problem)):
         columns = np.minimum(supported, class_count - 1)
-        scores += predict_with_kernels(problem, rows, remoteness[rows], label_shares, columns)
+        scores += predict_with_kernels(problem, rows, distance_sums[rows], label_shares, columns)
 
     candidates = np.column_stack([supported, own, np.full(len(sizes), class_count)])
     is_supported = (candidates < class_count) & (np.arange(candidates.shape[1]) < supported.shape[1])
