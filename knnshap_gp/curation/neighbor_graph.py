@@ -56,7 +56,7 @@ def compute_neighbor_graph(
 # %% ../../nbs/curation/02_neighbor_graph.ipynb #a051bb9d
 NEIGHBOR_COUNT = 64
 MIN_NEIGHBOR_COUNT = 16
-MAX_LINK_COUNT = 20_000_000  # above it, rows get fewer neighbors: the votes take about 80 bytes per link
+MAX_LINK_COUNT = 16_000_000  # above it, rows get fewer neighbors: the votes take over 100 bytes per link
 
 
 def is_sparse_graph(problem: ValuationProblem) -> bool:
