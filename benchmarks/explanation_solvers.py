@@ -83,6 +83,10 @@ def _measure_sparse_data() -> Iterator[Row]:
     model = SVC(kernel=TanimotoKernel()).fit(bits, labels[:500])
     work = "Tanimoto `SVC`, 500 fingerprints × 2,048 bits, 20 background rows, 1 row"
     yield _create_row(work, _time_explainer(model, bits[:20], bits[50:51]))
+    bits = rng.random((600, 2048)) < 58 / 2048
+    model = SVC(kernel=TanimotoKernel()).fit(bits[:560], labels[:560])
+    work = f"Tanimoto `SVC`, {len(model.support_)} support vectors × 2,048 bits, 100 background rows, 32 rows"
+    yield _create_row(work, _time_explainer(model, bits[:100], bits[-32:]))
 
 
 def _measure_large_backgrounds() -> Iterator[Row]:

@@ -73,6 +73,9 @@ class ColumnSum:
         """Return the sum between each row and each point, as (rows, points)."""
         if self.statistic is Statistic.DOT:
             return to_dense((rows * self.weights) @ points.T, "The kernel matrix")
+        if self.statistic is Statistic.TANIMOTO:  # at least half of the squares remains, so no digits cancel
+            squares = self.compute_diagonal(rows) + self.compute_diagonal(points).T
+            return squares - ColumnSum(Statistic.DOT, self.weights).compute_pairwise(rows, points)
         if sparse.issparse(rows) or sparse.issparse(points):
             return self._compute_sparse(sparse.csr_array(rows), sparse.csr_array(points))
         if self.statistic in (Statistic.SQUARED, Statistic.ABSOLUTE):

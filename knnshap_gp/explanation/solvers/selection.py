@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 
 from ..games.model_games import ExplanationGame
+from .binary import BinarySolver
 from .enumeration import EnumerationSolver
 from .moments import MomentSolver
 from .problem import ExplanationProblem, ExplanationSolver, Solution
@@ -23,7 +24,7 @@ from ...kernels.kernels import Unsupported
 from ...products.games import ProductGames
 from ...readers.outputs import derive_log_odds_form
 
-PRODUCT_SOLVERS: list[type[ProductSolver]] = [QuadratureSolver, MomentSolver, SparseSolver]
+PRODUCT_SOLVERS: list[type[ProductSolver]] = [QuadratureSolver, MomentSolver, SparseSolver, BinarySolver]
 _MAX_CONTROLS = 16
 
 
