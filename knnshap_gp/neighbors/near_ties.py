@@ -7,7 +7,7 @@ __all__ = ['resolve_ambiguous_ranks', 'sort_clustered_scores']
 
 # %% ../../nbs/neighbors/05_near_ties.ipynb #5a5b7e5d
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -16,6 +16,28 @@ from ..core.jit import jit_unmanaged
 from .sorting import AMBIGUOUS, TIED, SortInput, SortOutput, SortScratch, try_sort_entries
 
 # %% ../../nbs/neighbors/05_near_ties.ipynb #589ac4f0
+@jit_unmanaged
+def _write_ranks(
+    order: RowIndices,
+    flags: Bytes,
+    ranks: Ints,
+    columns: Ints,
+    scores: Floats,
+    permutation: Ints,
+    tie_tolerance: float,
+    position_error: float,
+) -> None:
+    """Write one query's `columns` to its ambiguous `ranks`, in the order of the `permutation` that sorts `scores`."""
+    for i in range(len(ranks)):
+        rank = np.uint64(ranks[i])
+        order[rank] = columns[np.uint64(permutation[i])]
+        flags[rank] &= TIED  # the gap after a run was decided without accurate scores
+        if i + 1 < len(ranks) and ranks[i + 1] == ranks[i] + 1:
+            score = scores[np.uint64(permutation[i + 1])]
+            tolerance = tie_tolerance * abs(score) + (2 * position_error * np.sqrt(score) if position_error else 0.0)
+            flags[rank] = score - scores[np.uint64(permutation[i])] <= tolerance
+
+
 def resolve_ambiguous_ranks(
     output: SortOutput, compute_scores: Callable[[Ints, Ints], Floats], tie_tolerance: float, position_error: float
 ) -> None:
@@ -28,17 +50,11 @@ def resolve_ambiguous_ranks(
     columns = order[positions].astype(np.intp)
     scores = compute_scores(query_indices, columns)
     # The fast sort is unstable, so each query has its own: the order of tied rows must not depend on other queries.
-    parts = pairwise(np.unique(bounds).tolist())
-    permutation = np.concatenate([start + scores[start:stop].argsort() for start, stop in parts])
-    order[positions] = columns[permutation]
-    scores = scores[permutation]
-    tolerances = tie_tolerance * np.abs(scores[1:])
-    if position_error:
-        tolerances += 2 * position_error * np.sqrt(scores[1:])
-    is_tied = flags[positions] & TIED  # the gap after a run was decided without accurate scores
-    is_adjacent = (np.diff(positions) == 1) & (query_indices[1:] == query_indices[:-1])
-    np.copyto(is_tied[:-1], np.diff(scores) <= tolerances, where=is_adjacent)
-    flags[positions] = is_tied
+    for part in starmap(slice, pairwise(sorted(set(bounds.tolist())))):
+        permutation = scores[part].argsort()
+        _write_ranks(
+            order, flags, positions[part], columns[part], scores[part], permutation, tie_tolerance, position_error
+        )
 
 # %% ../../nbs/neighbors/05_near_ties.ipynb #c993e1be
 _UNDECIDED = 4  # a temporary flag, for the gap after a rank
@@ -124,10 +140,14 @@ _MANTISSA_SHIFT = 63 - 52  # aligns a mantissa with the top of a non-negative en
 def _pack_wide_keys(scores: Floats, lowest: float, cutoff: float, span: float, index_bits: int, entries: Ints) -> None:
     """Pack the scores up to `cutoff` into the first of `entries`."""
     scale = 1 / span
-    count = np.uint64(0)
+    kept_count = 0
     for i in range(len(scores)):
         mantissa = np.float64((scores[i] - lowest) * scale + 1.0).view(np.int64) - _ONE_BITS
-        entries[count] = (mantissa << _MANTISSA_SHIFT) & (-1 << index_bits) | i
+        entries[i] = (mantissa << _MANTISSA_SHIFT) & (-1 << index_bits) | i
+        kept_count += scores[i] <= cutoff
+    count = np.uint64(0)
+    for i in range(len(scores) if kept_count < len(scores) else 0):  # a separate loop, so that the first is vectorized
+        entries[count] = entries[i]
         count += np.uint64(scores[i] <= cutoff)
 
 
