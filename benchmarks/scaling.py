@@ -18,6 +18,7 @@ from harness import time_copies
 from joblib import cpu_count
 from measure import ClassificationData, Row, fit_gp, make_classification_data, make_normal_rows, time_call
 from run import store_section
+from scipy import sparse
 from scipy.special import softmax
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.neighbors import KNeighborsClassifier
@@ -45,6 +46,17 @@ def measure_hard_inputs() -> Iterator[Row]:
         seconds = time_valuation(softmax(logits + margin * np.eye(10)[y], axis=1))
         work = f"softmax outputs with a logit margin of {margin}, 20,000 × 10, 500 test rows"
         yield {"work": work, "seconds": seconds, "against": "uniform rows", "ratio": uniform_seconds / seconds}
+
+    lengths = rng.lognormal(3.7, 1, 10_100).astype(int) + 1
+    frequencies = 1 / np.arange(20, 8020)
+    words = rng.choice(8000, lengths.sum(), p=frequencies / frequencies.sum())
+    counts = sparse.csr_array((np.ones(len(words)), (np.repeat(np.arange(10_100), lengths), words)))
+    data = (counts[100:], y[100:10_100], counts[:100], y[:100])
+    euclidean, manhattan = (
+        time_call(partial(ks.knn_shapley, KNeighborsClassifier(p=p), *data, progress=False)).seconds for p in (2, 1)
+    )
+    work = "Manhattan distances between sparse word counts, 10,000 × 8,000, 100 test rows"
+    yield {"work": work, "seconds": manhattan, "against": "Euclidean distances", "ratio": euclidean / manhattan}
 
 
 def measure_memory_map() -> Iterator[Row]:

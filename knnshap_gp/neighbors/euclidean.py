@@ -199,7 +199,7 @@ class DenseEuclidean(_Euclidean):
 
 # %% ../../nbs/neighbors/02_euclidean.ipynb #6053f190
 class _CompressedMatrix(NamedTuple):
-    """The arrays of a CSR or CSC matrix and the squared norms of its rows, as compiled code can take them."""
+    """The arrays of a CSR or CSC matrix and its rows' scores from the origin, as compiled code can take them."""
 
     offsets: Ints
     indices: Ints
@@ -208,25 +208,53 @@ class _CompressedMatrix(NamedTuple):
 
 
 @jit
-def _compute_sparse_scores(queries: _CompressedMatrix, columns: _CompressedMatrix, scores: Floats) -> None:
-    """Write the squared distances from CSR `queries` to the rows of the CSC matrix `columns`."""
+def _compute_sparse_scores(
+    queries: _CompressedMatrix, columns: _CompressedMatrix, is_manhattan: bool, scores: Floats
+) -> None:
+    """Write the squared Euclidean or the Manhattan distances from CSR `queries` to the rows of the CSC matrix `columns`."""
     for q in range(len(scores)):
-        for i in range(len(columns.row_norms)):
-            scores[q, i] = columns.row_norms[i] + queries.row_norms[q]
+        overlaps = scores[q]
+        for i in range(len(overlaps)):
+            overlaps[i] = 0.0
         for entry in range(queries.offsets[q], queries.offsets[q + 1]):
             j = queries.indices[entry]
-            for stored in range(columns.offsets[j], columns.offsets[j + 1]):
-                scores[q, columns.indices[stored]] -= 2 * queries.values[entry] * columns.values[stored]
+            x = queries.values[entry]
+            for stored in range(np.uint64(columns.offsets[j]), np.uint64(columns.offsets[j + 1])):
+                z = columns.values[stored]
+                overlap = max(min(abs(x), np.copysign(1.0, x) * z), 0.0) if is_manhattan else x * z
+                overlaps[np.uint64(columns.indices[stored])] += overlap
+        for i in range(len(overlaps)):
+            overlaps[i] = columns.row_norms[i] + queries.row_norms[q] - 2 * overlaps[i]
+
+
+@jit
+def _sum_row_terms(offsets: Ints, terms: Floats, sums: Floats) -> None:
+    """Sum each CSR row's non-negative `terms` with Kahan's compensation, to within 2 roundings at any length."""
+    for row in range(len(sums)):
+        total = 0.0
+        error = 0.0
+        for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
+            term = terms[entry] - error
+            previous, total = total, total + term
+            error = (total - previous) - term
+        sums[row] = total
 
 # %% ../../nbs/neighbors/02_euclidean.ipynb #716f06c7
 class SparseEuclidean(_Euclidean):
-    """The metrics "euclidean", "sqeuclidean" and "cosine", for a sparse matrix."""
+    """The metrics "euclidean", "sqeuclidean" and "cosine" for a sparse matrix, and "manhattan", which shares their loop."""
 
     def __init__(self, rows: Matrix, metric: str) -> None:
         super().__init__(rows, metric)
         self._points = self._compute_points(rows, is_query=False)
         self._term_count = int(np.diff(self._points.indptr).max())
-        _check_row_spread(np.abs(self._points.data).max(initial=0.0))
+        if metric != "manhattan":
+            _check_row_spread(np.abs(self._points.data).max(initial=0.0))
+
+    def _compute_norms(self, points: sparse.csr_array) -> Floats:
+        """Return the score between each point and the origin."""
+        norms = np.empty(points.shape[0])
+        _sum_row_terms(points.indptr, np.abs(points.data) if self.metric == "manhattan" else points.data**2, norms)
+        return norms
 
     def _compute_points(self, rows: Matrix, *, is_query: bool) -> sparse.csr_array:
         values = sparse.csr_array(rows, dtype=np.float64)
@@ -241,7 +269,7 @@ class SparseEuclidean(_Euclidean):
     @cached_property
     def _columns(self) -> _CompressedMatrix:
         columns = sparse.csc_array(self._points)
-        return _CompressedMatrix(columns.indptr, columns.indices, columns.data, row_norms(self._points, squared=True))
+        return _CompressedMatrix(columns.indptr, columns.indices, columns.data, self._compute_norms(self._points))
 
     def prepare_scan(self, n_jobs: int | None = 1) -> None:
         """Store the points by column."""
@@ -253,9 +281,10 @@ class SparseEuclidean(_Euclidean):
 
     def compute_scores(self, queries: sparse.csr_array, scores: Floats) -> ErrorBound:
         """Fill `scores` by a sparse product, and return their error bound."""
-        compressed = _CompressedMatrix(queries.indptr, queries.indices, queries.data, row_norms(queries, squared=True))
-        _compute_sparse_scores(compressed, self._columns, scores)
-        return bound_product_error(compressed.row_norms, max(self._term_count, int(np.diff(queries.indptr).max())))
+        compressed = _CompressedMatrix(queries.indptr, queries.indices, queries.data, self._compute_norms(queries))
+        _compute_sparse_scores(compressed, self._columns, self.metric == "manhattan", scores)
+        term_counts = np.diff(queries.indptr) + 16.0
+        return ErrorBound(3 * 2.0**-53 * term_counts * compressed.row_norms, 2.0**-53 * float(term_counts.max()))
 
     def compute_accurate_scores(
         self, queries: sparse.csr_array, query_indices: Ints, row_indices: Ints, scores: Floats
@@ -263,5 +292,5 @@ class SparseEuclidean(_Euclidean):
         """Return the scores of the pairs `(query_indices, row_indices)`, from direct differences."""
         accurate = np.empty(len(row_indices))
         for pairs in split_range(len(row_indices), 2**17 / (self._term_count + 8)):
-            accurate[pairs] = row_norms(self._points[row_indices[pairs]] - queries[query_indices[pairs]], squared=True)
+            accurate[pairs] = self._compute_norms(self._points[row_indices[pairs]] - queries[query_indices[pairs]])
         return accurate

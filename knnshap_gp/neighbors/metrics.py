@@ -150,26 +150,17 @@ class Jaccard(DistanceComputer):
 _PAIRWISE_METRICS = ("manhattan", "chebyshev", "minkowski", "hamming", "canberra", "haversine", "seuclidean")
 
 
-def _convert_to_int32_indices(rows: sparse.csr_array) -> sparse.csr_array:
-    """Copy `rows` with 32-bit indices, the only kind that scikit-learn's sparse Manhattan distance takes."""
-    converted = sparse.csr_array(rows, dtype=np.float64, copy=True)
-    converted.indices, converted.indptr = sparse.safely_cast_index_arrays(converted, np.int32, "metric='manhattan'")
-    return converted
-
-
 class PairwiseMetric(DistanceComputer):
     """A metric that `pairwise_distances` computes as every neighbor estimator does."""
 
     batch_size = 8  # scikit-learn validates the rows on each call
 
     def __init__(self, rows: Matrix, metric: Metric) -> None:
-        super().__init__(_convert_to_int32_indices(rows) if sparse.issparse(rows) else np.asarray(rows, np.float64))
+        super().__init__(np.asarray(rows, np.float64))
         self.metric = metric
         self.pair_seconds = _estimate_pair_seconds(rows)
 
     def _compute_distances(self, queries: Matrix, distances: Floats) -> None:
-        if sparse.issparse(queries):
-            queries = _convert_to_int32_indices(queries)
         # Ctrl-C can't interrupt SciPy, so each call is short, even where a power costs ten times the estimate.
         for tile in split_range(len(self), BLOCK_SECONDS / (len(distances) * self.pair_seconds)):
             distances[:, tile] = pairwise_distances(
@@ -203,11 +194,12 @@ def create_distance_computer(rows: Matrix, model: Estimator) -> DistanceComputer
     metric = get_metric(model)
     if callable(metric.name):
         return EstimatorMetric(rows, model)
-    if sparse.issparse(rows) and not metric.params:
-        if metric.name in ("euclidean", "sqeuclidean", "cosine"):
-            return SparseEuclidean(rows, metric.name)
-        if metric.name == "manhattan":
-            return PairwiseMetric(rows, metric)
+    if (
+        sparse.issparse(rows)
+        and not metric.params
+        and metric.name in ("euclidean", "sqeuclidean", "cosine", "manhattan")
+    ):
+        return SparseEuclidean(rows, metric.name)
     rows = to_dense(rows, "X")
     match metric.name:
         case "precomputed":
