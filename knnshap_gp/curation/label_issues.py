@@ -190,8 +190,8 @@ def find_label_issues(
     >>> X, y = load_digits(return_X_y=True)
     >>> y[10] = 7
     >>> issues = find_label_issues(KNeighborsClassifier(), X, y)
-    >>> print(issues.score.argmax(), issues.suggested_label[10])
-    10 0
+    >>> print(issues.is_issue[10], issues.suggested_label[10])
+    True 0
     """
     if unsupported := [name for name in options if name not in _OPTION_NAMES]:
         raise TypeError(
