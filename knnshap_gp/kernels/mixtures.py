@@ -9,11 +9,12 @@ __all__ = ['Mixture', 'create_gamma_mixture', 'create_reciprocal_mixture', 'shor
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh_tridiagonal
+from scipy.linalg import lapack, svd
 from scipy.special import gammainccinv, gammaincinv
 
 from ..core.arrays import Floats
 from ..core.blocks import split_range
+from ..core.parallel import single_threaded_blas
 
 _LOG_RANGE = 96  # below g = a * e^-96, terms differ only within 1e-20 length scales, or beyond 1e13
 
@@ -59,34 +60,38 @@ def create_reciprocal_mixture(low: float, high: float, tolerance: float) -> Mixt
 _MAX_RESOLVED_TERMS = 300
 
 
+def _project_mixture(amplitudes: Floats, rates: Floats, basis: Floats) -> Mixture:
+    """Project the mixture with the weights `amplitudes**2` and the `rates` on the columns of `basis`."""
+    # Jacobi's method with row pivoting keeps the small singular values accurate, though the rates span many decades.
+    roots, _, vectors, scales, *_ = lapack.dgejsv(np.sqrt(rates)[:, None] * basis, joba=2, jobu=3, jobv=0)
+    return Mixture((amplitudes @ basis @ vectors) ** 2, (roots * scales[0] / scales[1]) ** 2)
+
+
 def shorten_mixture(mixture: Mixture, low: float, high: float, tolerance: float) -> Mixture:
     """Return a shorter mixture within `tolerance` of `mixture` for `low <= q <= high`, or else `mixture`."""
     masses = mixture.weights * np.exp(-mixture.rates * low)
-    is_kept = masses > tolerance / (4 * len(masses))
-    if not is_kept.any():
+    order = np.argsort(mixture.rates)
+    kept = order[masses[order] > tolerance / (4 * len(masses))]
+    if not len(kept):
         return mixture
-    rates = mixture.rates[is_kept]
-    shift = 16 / (high - low + 1e-300)  # the variable is linear in rates below this, and logarithmic above
-    variable = np.log1p(rates / shift)
-    grid_start = max(low, 1e-3 * min(high, 1 / rates.max()))
+    rates = mixture.rates[kept]
+    amplitudes = np.sqrt(masses[kept])
+    grid_start = max(low, 1e-3 * min(high, 1 / rates[-1]))
     # A product of mixtures has thousands of terms, but their range of rates needs no finer grid.
     grid = np.append(low, np.geomspace(grid_start, high, 10 * min(len(rates), _MAX_RESOLVED_TERMS) + 50))
-    expected = np.concatenate([mixture.evaluate(grid[part]) for part in split_range(len(grid), 2**17 / len(masses))])
-
-    basis = [np.sqrt(masses[is_kept] / masses[is_kept].sum())]
-    diagonal: list[float] = []
-    off_diagonal: list[float] = []
-    while len(basis) < 0.8 * len(masses) and len(basis) <= min(len(rates), _MAX_RESOLVED_TERMS):
-        residual = variable * basis[-1]
-        diagonal.append(residual @ basis[-1])
-        nodes, vectors = eigh_tridiagonal(diagonal, off_diagonal)
-        short_rates = shift * np.expm1(nodes)
-        with np.errstate(over="ignore", invalid="ignore"):  # such a candidate fails the comparison
-            candidate = Mixture(masses[is_kept].sum() * vectors[0] ** 2 * np.exp(short_rates * low), short_rates)
-            if np.abs(candidate.evaluate(grid) - expected).max() <= tolerance:
-                return candidate
-        for _ in range(2):  # orthogonalizing twice keeps the recurrence stable
-            residual -= np.array(basis).T @ (np.array(basis) @ residual)
-        off_diagonal.append(float(np.linalg.norm(residual)))
-        basis.append(residual / max(off_diagonal[-1], 1e-300))
+    # Five samples for each factor of e, down to where even the fastest term is constant.
+    offsets = (high - low) * np.append(0, np.exp(-np.arange(0, 3 + np.log1p((high - low) * rates[-1]), 0.2)))
+    curve = amplitudes[:, None] * np.exp(np.outer(rates, -offsets).clip(min=-100))
+    with single_threaded_blas:  # BLAS rounds differently with its own threads
+        parts = split_range(len(grid), 2**17 / len(masses))
+        expected = np.concatenate([mixture.evaluate(grid[part]) for part in parts])
+        basis, singular_values, _ = svd(curve, full_matrices=False, lapack_driver="gesvd")
+        min_count = max(1, int(np.sum(singular_values**2 > 100 * tolerance)))  # a smaller basis misses by far
+        max_count = min(len(singular_values), int(0.9 * len(masses)), _MAX_RESOLVED_TERMS)
+        for count in range(min_count, max_count + 1):
+            weights, short_rates = _project_mixture(amplitudes, rates, basis[:, :count])
+            with np.errstate(over="ignore", invalid="ignore"):  # such a candidate fails the comparison
+                candidate = Mixture(weights * np.exp(short_rates * low), short_rates)
+                if np.abs(candidate.evaluate(grid) - expected).max() <= tolerance:
+                    return candidate
     return mixture
