@@ -23,9 +23,8 @@ from .mixture import Gaussians
 from ..kernels.column_map import ColumnMap
 from ..kernels.kernel_form import Form
 from ..kernels.kernels import Unsupported
-from ..kernels.mixtures import Mixture
 from ..kernels.statistics import Statistic
-from ..products.sums import ProductForm, ProductSum, expand_means, is_shortenable, shorten_terms
+from ..products.sums import ProductForm, ProductSum, expand_means, is_shortenable, shorten_for_any_distance
 
 _CHUNK_SIZE = 512  # points whose stack stays in the L2 cache
 _MIN_LOG_PROBABILITY = -36  # of a component that can affect a sum
@@ -58,7 +57,7 @@ def _generate_chunks(part: ProductSum, affine_map: AffineMap, mean: Floats, fact
 
 
 def _shorten(part: ProductSum, tolerances: Floats | None) -> ProductSum:
-    """Return `part` with fewer terms, if it is a mixture. They are fitted up to where the kernel is negligible."""
+    """Return `part` with fewer terms, if it is a mixture."""
     terms = part.terms
     if not is_shortenable(terms):
         return part
@@ -66,9 +65,7 @@ def _shorten(part: ProductSum, tolerances: Floats | None) -> ProductSum:
     if tolerances is not None:
         norms = np.abs(part.weights * terms.polynomial[0]).sum(axis=0)
         tolerance = max(tolerance, (tolerances[part.outputs] / norms).min())
-    distances = np.exp2(np.arange(-30, 100, dtype=np.float64))
-    high = distances[Mixture(terms.coefficients, terms.rates[:, 0]).evaluate(distances) < tolerance / 2]
-    return replace(part, terms=shorten_terms(terms, 0.0, high[0], tolerance)) if len(high) else part
+    return replace(part, terms=shorten_for_any_distance(terms, tolerance))
 
 
 def expand_gaussian_form(form: Form) -> ProductForm | Unsupported:

@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['PRIOR_TOLERANCE', 'ProductSum', 'fold_affine_terms', 'ProductForm', 'ExpansionScale', 'measure_expansion',
-           'expand_with_tolerance', 'expand_means', 'expand_variances', 'is_shortenable', 'shorten_terms']
+           'expand_with_tolerance', 'expand_means', 'expand_variances', 'is_shortenable', 'shorten_terms',
+           'shorten_for_any_distance']
 
 # %% ../../nbs/products/01_sums.ipynb #6920c820
 from collections.abc import Mapping
@@ -157,3 +158,10 @@ def shorten_terms(terms: TermGroup, low: float, high: float, tolerance: float | 
         tolerance = terms.tolerance * float(scale)
     mixture = shorten_mixture(mixture, low, high, tolerance)
     return replace(terms, coefficients=mixture.weights, rates=mixture.rates[:, None])
+
+
+def shorten_for_any_distance(terms: TermGroup, tolerance: float) -> TermGroup:
+    """Return fewer terms, which are fitted up to where the mixture falls below half of the absolute `tolerance`."""
+    distances = np.exp2(np.arange(-30, 100, dtype=np.float64))
+    high = distances[Mixture(terms.coefficients, terms.rates[:, 0]).evaluate(distances) < tolerance / 2]
+    return shorten_terms(terms, 0.0, high[0], tolerance) if len(high) else terms

@@ -7,7 +7,8 @@ __all__ = ['MAX_MOMENT_PLAYERS', 'MomentSolver']
 
 # %% ../../../nbs/explanation/solvers/05_moments.ipynb #1bbc0ac8
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -23,9 +24,11 @@ from ...core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum,
 from .problem import ExplanationProblem, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported
+from ...kernels.terms import TermGroup
 from ...products.factors import TermTable, fill_factors
 from ...products.games import ProductGames
 from ...products.layout import ProductLayout
+from ...products.sums import ProductSum, is_shortenable, shorten_for_any_distance
 
 MAX_MOMENT_PLAYERS = 16
 _CACHE_VECTORS = 2**11  # this many SIMD vectors fit in the L2 cache
@@ -49,8 +52,8 @@ def _fill_subset_products(
 
 
 @jit
-def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
-    """Add some background rows' share of `moments`, of shape (points, terms, coalitions)."""
+def _fill_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
+    """Write some background rows' share of `moments`, of shape (points, terms, sets of absent players)."""
     rates = terms.rates
     starts = terms.column_starts
     player_count = len(starts) - 1
@@ -61,8 +64,6 @@ def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: 
     right = allocate_vectors(1, tile_count << player_count - half)[0]
     left_matrix = left.reshape((-1, tile_count * LANE_COUNT))
     right_matrix = right.reshape((-1, tile_count * LANE_COUNT))
-    product = np.empty((len(left_matrix), len(right_matrix)))
-    by_absent = product.reshape(-1)
     for point in range(len(points)):
         for term in range(len(rates)):
             for tile in range(tile_count):
@@ -71,10 +72,7 @@ def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: 
                 store(right, tile, broadcast(1.0))
                 _fill_subset_products(factors, np.intp(0), half, tile, tile_count, left)
                 _fill_subset_products(factors, half, player_count, tile, tile_count, right)
-            np.dot(left_matrix, right_matrix.T, product)
-            by_present = moments[point, term]
-            for code in range(len(by_present)):
-                by_present[code] += by_absent[len(by_present) - 1 - code]
+            np.dot(left_matrix, right_matrix.T, moments[point, term].reshape((len(left_matrix), -1)))
 
 # %% ../../../nbs/explanation/solvers/05_moments.ipynb #2a060826
 @jit
@@ -108,9 +106,10 @@ def _add_worths(
                     second_left = load(left, (i + 1 << half) + high)
                     for low in range(width):
                         code = np.uint64(high * width + low)
-                        total = load(sums, code) + moments[first_item, code] * load(right, i * width + low) * first_left
-                        total = total + moments[second_item, code] * load(right, (i + 1) * width + low) * second_left
-                        store(sums, code, total)
+                        absent = np.uint64(len(sums) - 1) - code
+                        first_right = moments[first_item, absent] * load(right, i * width + low)
+                        second_right = moments[second_item, absent] * load(right, (i + 1) * width + low)
+                        store(sums, code, load(sums, code) + first_right * first_left + second_right * second_left)
 
 # %% ../../../nbs/explanation/solvers/05_moments.ipynb #157ec6bf
 def _estimate_row_seconds(player_count: int, coalition_seconds: float) -> float:
@@ -131,34 +130,42 @@ def _round_to_tiles(row_count: int) -> int:
     return -(-row_count // LANE_COUNT) * LANE_COUNT
 
 
-def _compute_moments(layout: ProductLayout, tiles: Floats, weight_tiles: Floats, indices: Ints, block: slice) -> Floats:
-    """Return the moments of the points at `indices[block]`, as (points, terms, coalitions)."""
-    points = layout.get_points(indices[block])
-    moments = np.zeros((len(points), len(layout.terms), 2**layout.player_count))
-    for part in split_range(len(tiles), max(_CACHE_VECTORS >> (layout.player_count + 3) // 2, 8)):
-        _add_moments(points, layout.table, tiles[part], weight_tiles[part], moments)
-    return moments
+def _count_block_rows(player_count: int) -> int:
+    """Return the number of explained rows whose worths fit in the cache."""
+    return LANE_COUNT * max(1, _CACHE_VECTORS >> player_count)
+
+
+def _compute_moments(layout: ProductLayout, tiles: Floats, weight_tiles: Floats, indices: Ints) -> Floats:
+    """Return the moments of the points at `indices`, as (points * terms, sets of absent players)."""
+    points = layout.get_points(indices)
+
+    def compute_share(part: slice) -> Floats:
+        moments = np.empty((len(points), len(layout.terms), 2**layout.player_count))
+        _fill_moments(points, layout.table, tiles[part], weight_tiles[part], moments)
+        return moments.reshape(-1, moments.shape[2])
+
+    parts = split_range(len(tiles), max(_CACHE_VECTORS >> (layout.player_count + 3) // 2, 8))
+    return reduce(iadd, map(compute_share, parts))
 
 
 class _MomentTable(NamedTuple):
-    """The moments of the points at `indices`."""
+    """The moments of some points, in the chunks that the workers returned, since a copy would be serial."""
 
     layout: ProductLayout
-    indices: Ints
-    moments: Floats  # (points, terms, coalitions)
+    chunks: list[tuple[Ints, Floats]]  # the indices of points, and their moments
 
     def compute_values(self, rows: Floats, semivalue: Semivalue, orders: range, block: tuple[slice, slice]) -> Solution:
-        """Return the share of some of the points in the values of some of the arranged `rows`."""
-        row_block, point_block = block
+        """Return the share of some of the chunks in the values of some of the arranged `rows`."""
+        row_block, chunk_block = block
         layout = self.layout
-        points = layout.get_points(self.indices[point_block])
-        moments = self.moments[point_block].reshape(-1, 2**layout.player_count)
         tiles = to_tiles(rows[row_block])
         by_output = []
-        for weights in np.ascontiguousarray(layout.sum.weights[self.indices[point_block]].T):
-            items = np.flatnonzero(np.repeat(weights, len(layout.terms)))
-            worths = np.zeros((len(tiles), moments.shape[1], LANE_COUNT))
-            _add_worths(points, weights, items, layout.table, moments, tiles, worths)
+        for output_weights in layout.sum.weights.T:
+            worths = allocate_vectors(len(tiles), 2**layout.player_count)
+            for indices, moments in self.chunks[chunk_block]:
+                weights = output_weights[indices]
+                items = np.flatnonzero(np.repeat(weights, len(layout.terms)))
+                _add_worths(layout.get_points(indices), weights, items, layout.table, moments, tiles, worths)
             by_output.append(np.hstack(list(worths))[:, : row_block.stop - row_block.start])
         worths = np.stack(by_output, axis=2)
         values = [compute_values_from_worths(worths, semivalue, order).swapaxes(0, 1) for order in orders]
@@ -167,14 +174,17 @@ class _MomentTable(NamedTuple):
 
 def _create_table(problem: ExplanationProblem, layout: ProductLayout, segment: slice) -> _MomentTable:
     indices = np.arange(segment.start, segment.stop)
-    moments = np.empty((len(indices), len(layout.terms), 2**problem.player_count))
-    row_seconds = _estimate_row_seconds(problem.player_count, costs.MOMENT_SECONDS)
-    point_seconds = len(layout.terms) * _round_to_tiles(len(layout.references)) * row_seconds
-    blocks = split_range(len(indices), min(costs.BLOCK_SECONDS / point_seconds, costs.BLOCK_BYTES / moments[0].nbytes))
+    row_seconds = len(layout.terms) * _estimate_row_seconds(problem.player_count, costs.MOMENT_SECONDS)
+    point_seconds = _round_to_tiles(len(layout.references)) * row_seconds
+    # A chunk is also the least work of a block of explained rows.
+    chunk_size = costs.BLOCK_SECONDS / max(point_seconds, _count_block_rows(problem.player_count) * row_seconds)
+    chunk_size = min(chunk_size, costs.BLOCK_BYTES / (8 * len(layout.terms) << problem.player_count))
+    blocks = [indices[part] for part in split_range(len(indices), chunk_size)]
     weight_tiles = to_tiles(layout.reference_weights[:, None], pad_with_zeros=True)
-    task = partial(_compute_moments, layout, to_tiles(layout.references), weight_tiles, indices)
-    problem.run_blocks(task, blocks, moments.__setitem__, point_seconds * len(indices))
-    return _MomentTable(layout, indices, moments)
+    task = partial(_compute_moments, layout, to_tiles(layout.references), weight_tiles)
+    table = _MomentTable(layout, [])
+    problem.run_blocks(task, blocks, lambda *chunk: table.chunks.append(chunk), point_seconds * len(indices))
+    return table
 
 # %% ../../../nbs/explanation/solvers/05_moments.ipynb #f16b7bc3
 class MomentSolver(ProductSolver):
@@ -188,6 +198,18 @@ class MomentSolver(ProductSolver):
         item_count = sum(shape.point_count * len(shape.terms) for shape in games.shapes)
         self._is_cached = 8 * item_count << games.player_count <= costs.MOMENT_TABLE_BYTES
 
+    def _should_shorten(self, point_count: int, terms: TermGroup) -> bool:
+        """Return whether the table takes longer than fitting a shorter mixture, which is cubic in the terms."""
+        row_seconds = _estimate_row_seconds(self.games.player_count, costs.MOMENT_SECONDS)
+        table_seconds = point_count * len(terms) * _round_to_tiles(len(self.games.reference_weights)) * row_seconds
+        return is_shortenable(terms) and table_seconds > costs.MIXTURE_FIT_SECONDS * (len(terms) / 32) ** 3
+
+    def _create_layout(self, product_sum: ProductSum) -> ProductLayout:
+        terms = product_sum.terms
+        if self._should_shorten(len(product_sum.weights), terms):
+            terms = shorten_for_any_distance(terms, terms.tolerance * terms.coefficients.sum())
+        return super()._create_layout(replace(product_sum, terms=terms))
+
     def estimate_cost(self, problem: ExplanationProblem) -> float:
         player_count = problem.player_count
         if player_count > MAX_MOMENT_PLAYERS or problem.reference_count == 1 or not self.games.shapes:
@@ -197,13 +219,13 @@ class MomentSolver(ProductSolver):
         table_seconds = 0.0
         row_seconds = _estimate_value_seconds(problem)
         for point_count, weight_count, terms in self.games.shapes:
+            term_count = len(terms) * (0.6 if self._should_shorten(point_count, terms) else 1)
             # Columns beyond one per player add to each factor, in both stages.
-            extra_seconds = (
-                point_count * len(terms) * max(terms.column_count - player_count, 0) * costs.FACTOR_SECONDS / 2
-            )
-            table_seconds += point_count * len(terms) * _round_to_tiles(problem.reference_count + 16) * moment_seconds
+            extra_count = max(terms.column_count - player_count, 0)
+            extra_seconds = point_count * term_count * extra_count * costs.FACTOR_SECONDS / 2
+            table_seconds += point_count * term_count * _round_to_tiles(problem.reference_count + 16) * moment_seconds
             table_seconds += extra_seconds * problem.reference_count
-            row_seconds += weight_count * len(terms) * worth_seconds + extra_seconds
+            row_seconds += weight_count * term_count * worth_seconds + extra_seconds
         # The estimate ignores whether the table exists yet, so that the result doesn't depend on earlier calls.
         reuse_count = costs.MOMENT_REUSE_COUNT if self._is_cached else 1
         return costs.MODEL_CALL_SECONDS + table_seconds / reuse_count + _round_to_tiles(len(problem.rows)) * row_seconds
@@ -231,16 +253,17 @@ class MomentSolver(ProductSolver):
             solution.predictions[row_block, layout.sum.outputs] += result.predictions
 
         rows = layout.arrange_rows(problem.rows.get_matrix(layout.sum.column_map))
-        row_blocks = split_range(len(rows), LANE_COUNT * max(1, _CACHE_VECTORS >> problem.player_count))
+        row_blocks = split_range(len(rows), _count_block_rows(problem.player_count))
         row_count = _round_to_tiles(row_blocks[0].stop)
         items_per_point = np.count_nonzero(layout.sum.weights) / len(layout.sum.weights) * len(layout.terms)
-        point_seconds = row_count * items_per_point * _estimate_row_seconds(problem.player_count, costs.WORTH_SECONDS)
+        item_count = items_per_point * len(table.chunks[0][0])
+        chunk_seconds = row_count * item_count * _estimate_row_seconds(problem.player_count, costs.WORTH_SECONDS)
         # Each block converts its worths to values, which must stay a small share of it.
         block_seconds = max(costs.BLOCK_SECONDS, min(8 * row_count * _estimate_value_seconds(problem), 0.5))
-        point_blocks = split_range(len(table.indices), block_seconds / point_seconds)
+        chunk_blocks = split_range(len(table.chunks), block_seconds / chunk_seconds)
         task = partial(table.compute_values, rows, problem.semivalue, problem.orders)
-        blocks = create_grid(lambda *block: block, row_blocks, point_blocks)
-        problem.run_blocks(task, blocks, collect, point_seconds * len(table.indices) * len(row_blocks))
+        blocks = create_grid(lambda *block: block, row_blocks, chunk_blocks)
+        problem.run_blocks(task, blocks, collect, chunk_seconds * len(table.chunks) * len(row_blocks))
 
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = self.solve_affine_part(problem)

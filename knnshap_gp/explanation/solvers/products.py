@@ -17,6 +17,7 @@ from ...kernels.column_map import ColumnMap
 from ...kernels.kernels import Unsupported
 from ...products.games import ProductGames
 from ...products.layout import ProductLayout
+from ...products.sums import ProductSum
 
 
 class ProductSolver(ExplanationSolver):
@@ -28,13 +29,13 @@ class ProductSolver(ExplanationSolver):
     def find_unsupported_reason(self, problem: ExplanationProblem) -> Unsupported | None:
         return self.games.find_unsupported_reason()
 
+    def _create_layout(self, product_sum: ProductSum) -> ProductLayout:
+        references = self.games.get_references(product_sum.column_map)
+        return ProductLayout(product_sum, self.games.player_count, references, self.games.reference_weights)
+
     @cached_property
     def _layouts(self) -> list[ProductLayout]:
-        games = self.games
-        return [
-            ProductLayout(item, games.player_count, games.get_references(item.column_map), games.reference_weights)
-            for item in games.form.sums
-        ]
+        return list(map(self._create_layout, self.games.form.sums))
 
     @cached_property
     def _linear_parts(self) -> list[tuple[ColumnMap, sparse.csr_array, Floats]]:
