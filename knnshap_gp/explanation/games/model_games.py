@@ -16,10 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from ...core.arrays import Floats, Ints, Matrix, RowLike
-from ...core.blocks import split_range
-from ...core.costs import BLOCK_SECONDS
 from ...core.enumeration import check_coalitions
-from ...core.parallel import map_in_threads
 from ...core.tables import Table, to_dense
 from knnshap_gp.explanation.games.worths import (
     CoalitionBatch,
@@ -32,7 +29,13 @@ from ..hybrids import HybridTable, describe_dtypes
 from ..inputs import InputReader
 from ..kernel_inputs import KernelInputs
 from ..players import FeatureGroups, Players
-from ..self_check import SelfCheck, compute_outputs, estimate_prediction_seconds, verify_outputs
+from knnshap_gp.explanation.self_check import (
+    SelfCheck,
+    compute_outputs,
+    estimate_prediction_seconds,
+    map_row_blocks,
+    verify_outputs,
+)
 from ...kernels.column_map import ColumnMap
 from ...kernels.fitted_model import FittedModel, Outputs
 from ...kernels.kernel_form import Form, KernelForm
@@ -165,12 +168,10 @@ class InterventionalGame(ExplanationGame):
 
     def _evaluate_rows(self, rows: TransformedRows) -> Floats:
         evaluate = self.form.evaluate if isinstance(self.form, KernelForm) else partial(compute_outputs, self.model)
-        row_seconds = estimate_prediction_seconds(self.model)
-        blocks = split_range(len(rows), max(BLOCK_SECONDS / row_seconds, 16))
-        outputs = map_in_threads(
-            lambda block: evaluate(rows.take_rows(block) if len(blocks) > 1 else rows),
-            blocks,
-            seconds=len(rows) * row_seconds,
+        outputs = map_row_blocks(
+            lambda block: evaluate(rows if block == slice(0, len(rows)) else rows.take_rows(block)),
+            self.model,
+            len(rows),
             n_jobs=None,
         )
         return np.concatenate(outputs)
