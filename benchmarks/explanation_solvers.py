@@ -101,10 +101,13 @@ def _measure_large_backgrounds() -> Iterator[Row]:
     yield _create_row(work, _time_explainer(gp, gp.X_train_, X[:206]))
     seconds = _time_explainer(gp, gp.X_train_[:100], X[:206], index="k-SII", max_order=2)
     yield _create_row("the same with pair interactions, 100 background rows", seconds)
-    rows = make_normal_rows(8, 50)
-    rbf, matern = (fit_gp(500, 50, kernel) for kernel in ("RBF", "Matérn 5/2"))
-    rbf_seconds, matern_seconds = (_time_explainer(gp, rbf.X_train_[:50], rows) for gp in (rbf, matern))
-    yield _create_row("Matérn GP, 500 × 50, 50 background rows, 8 rows", matern_seconds, "an RBF GP", rbf_seconds)
+    for point_count, feature_count, background_count in [(500, 50, 50), (400, 30, 100)]:
+        rows = make_normal_rows(8, feature_count)
+        rbf, matern = (fit_gp(point_count, feature_count, kernel) for kernel in ("RBF", "Matérn 5/2"))
+        background = rbf.X_train_[:background_count]
+        rbf_seconds, matern_seconds = (_time_explainer(gp, background, rows) for gp in (rbf, matern))
+        work = f"Matérn GP, {point_count} × {feature_count}, {background_count} background rows, 8 rows"
+        yield _create_row(work, matern_seconds, "an RBF GP", rbf_seconds)
 
 
 def explanation_solvers() -> Iterator[Row]:

@@ -26,6 +26,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from knnshap_gp import InterventionalExplainer, ProductKernelExplainer, knn_shapley
 
+type Explainer = InterventionalExplainer | ProductKernelExplainer
+
 
 def _compare(work: str, actual: Timing, peer_name: str, peer: Timing, *, is_same_game: bool = True) -> Row:
     """Build a result row. If the peer explained fewer rows, its time is scaled up and the row says so."""
@@ -115,13 +117,13 @@ def compare_valuation() -> Iterator[Row]:
     yield _compare("20,000 × 32, no test set, nearest 10", actual, "cleanlab", peer, is_same_game=False)
 
 
-def _time_explanation(explainer: InterventionalExplainer | ProductKernelExplainer, rows: Floats) -> Timing:
+def _time_explanation(explainer: Explainer, rows: Floats) -> Timing:
     return time_call(lambda: explainer.explain_X(rows, n_jobs=1, progress=False).values)
 
 
-def _time_new_explainer(gp: GaussianProcessRegressor, background: Floats, rows: Floats) -> Timing:
+def _time_new_explainer(create_explainer: Callable[[], Explainer], rows: Floats) -> Timing:
     """Include building the explainer and its summary of the background, which repeated calls reuse."""
-    return time_call(lambda: InterventionalExplainer(gp, background).explain_X(rows, n_jobs=1, progress=False).values)
+    return time_call(lambda: create_explainer().explain_X(rows, n_jobs=1, progress=False).values)
 
 
 def _time_shapiq(gp: GaussianProcessRegressor, rows: Floats) -> Timing:
@@ -142,11 +144,13 @@ def compare_explanation() -> Iterator[Row]:
         gp = fit_gp(point_count, feature_count)
         rows = make_normal_rows(row_count, feature_count)
         work = f"product kernel, {point_count:,} × {feature_count}, {row_count} rows"
-        actual = _time_explanation(ProductKernelExplainer(gp), rows)
-        yield _compare(work, actual, "shapiq", _time_shapiq(gp, rows))
+        repeated = _time_explanation(ProductKernelExplainer(gp), rows)
+        whole_job = _time_new_explainer(partial(ProductKernelExplainer, gp), rows)
         gamma = 0.5 / gp.kernel_.length_scale**2
         baseline = partial(baselines.compute_product_kernel_values, gp.X_train_, gp.alpha_, gamma, rows, node_count)
-        yield _compare(work, actual, "NumPy", _time_baseline(baseline))
+        for peer_name, peer in [("shapiq", _time_shapiq(gp, rows)), ("NumPy", _time_baseline(baseline))]:
+            yield _compare(work, repeated, peer_name, peer)
+            yield _compare(f"new explainer, {work}", whole_job, peer_name, peer)
 
     gp = fit_gp(331, 10)
     explainer = ProductKernelExplainer(gp)
@@ -161,5 +165,5 @@ def compare_explanation() -> Iterator[Row]:
         peer = _time_shap(gp, background, output, rows[:8])
         yield _compare(f"interventional, 331 × 10, {kernel} {output}, 32 rows", actual, "shap", peer)
         if output == "prediction":
-            actual = _time_new_explainer(gp, background, rows)
+            actual = _time_new_explainer(partial(InterventionalExplainer, gp, background), rows)
             yield _compare(f"new explainer, 331 × 10, {kernel} {output}, 32 rows", actual, "shap", peer)
