@@ -14,7 +14,9 @@ from typing import Unpack, cast
 import numpy as np
 
 from ..core.arrays import AnyArray, Bools, Estimator, Floats, Ints, TableLike, VectorLike
+from ..core.costs import CLASS_ISSUE_ROW_SECONDS, TARGET_ISSUE_ROW_SECONDS
 from ..core.labels import read_numbers
+from ..core.parallel import count_steps
 from ..core.tables import Table, get_pandas_index
 from .class_issues import find_class_issues, read_pred_probs, select_issues
 from .copies import NeighborGraph, cluster_copies
@@ -236,9 +238,11 @@ def find_label_issues(
         supporting_rows = _find_supporting_rows(graph, labels[graph.indices] == suggestions[:, None], is_issue)
         return scores, is_issue, classes[position][labels], classes[position][suggestions], supporting_rows
 
+    row_seconds = TARGET_ISSUE_ROW_SECONDS if is_regression else CLASS_ISSUE_ROW_SECONDS
+    with count_steps(len(problems) * len(problem.train) * row_seconds, options["progress"]):
+        by_output = list(map(judge_output, range(len(problems))))
     scores, is_issue, given, suggested, supporting_rows = (
-        arrays[0] if outputs is None else np.stack(arrays, axis=1)
-        for arrays in zip(*map(judge_output, range(len(problems))), strict=True)
+        arrays[0] if outputs is None else np.stack(arrays, axis=1) for arrays in zip(*by_output, strict=True)
     )
     index = get_pandas_index(y) if problem.train.index is None else problem.train.index
     names = () if outputs is None else tuple(outputs.columns or range(outputs.column_count))

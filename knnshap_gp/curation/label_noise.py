@@ -17,6 +17,7 @@ from scipy.optimize import Bounds, minimize
 from scipy.special import expit, gammaln, logit
 
 from ..core.arrays import Bools, Floats, Ints
+from ..core.parallel import report_step
 
 # %% ../../nbs/curation/03_label_noise.ipynb #29154601
 CANDIDATE_COUNT = 8  # with more classes than this, the candidates are sorted by their votes
@@ -328,6 +329,7 @@ def _maximize_posterior(objective: _Objective, start: _Parameters) -> _Parameter
 
     def compute_loss(scaled: Floats) -> tuple[float, Floats]:
         evaluation = objective.evaluate(start.split_vector(scaled / scales))
+        report_step()
         return -evaluation.log_posterior, -evaluation.gradient.to_vector() / scales
 
     is_coefficient = np.arange(len(scales)) < len(start.coefficients)

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
+from ..core.parallel import report_step
 from .neighbor_graph import SQUARED_METRICS
 from ..valuation.problem import ValuationProblem
 
@@ -34,6 +35,7 @@ def _predict_left_out(get_features: Callable[[slice], Floats], targets: sparse.c
         features = get_features(block)
         means += features.sum(axis=0) / row_count
         gram += features.T @ features
+        report_step()
         products += targets[block].T @ features
     target_means = targets.mean(axis=0)
     eigenvalues, basis = np.linalg.eigh(gram - row_count * np.outer(means, means))
@@ -53,6 +55,7 @@ def _predict_left_out(get_features: Callable[[slice], Floats], targets: sparse.c
         fitted = np.column_stack([np.vecdot(features, coefficients[column]) for column in columns.T])
         own = targets[block][np.arange(len(columns))[:, None], columns].toarray()
         predictions[block] = (target_means[columns] + fitted - leverages * own) / (1 - leverages)
+        report_step()
     return predictions
 
 # %% ../../nbs/curation/05_ridge_evidence.ipynb #8af4c9a6

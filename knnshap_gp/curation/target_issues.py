@@ -20,7 +20,7 @@ from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from ..core.arrays import Bools, Floats, Ints, Matrix
-from ..core.parallel import single_threaded_blas
+from ..core.parallel import report_step, single_threaded_blas
 from ..core.tables import to_dense
 from .copies import NeighborGraph
 from .target_noise import TargetNoiseFit, fit_target_noise
@@ -108,6 +108,7 @@ class _Predictor:
         members = np.zeros((4, len(values)))
         members[:2] = [self.average_neighbors(centered, weights, exponent) for exponent in (1, 4)]
         for rows, queries, indices in _iter_folds(self.problem, self.blocks):
+            report_step()
             kept = np.flatnonzero(~np.isin(self.blocks, self.blocks[indices]))
             if np.sum(weights[kept] > 0.5) > 1:
                 members[2:, indices] = _predict_with_models(
