@@ -17,7 +17,10 @@ from ..core.tables import to_dense
 
 # %% ../../nbs/neighbors/01_distances.ipynb #8276b451
 class ErrorBound(NamedTuple):
-    """The score `s` of query `q` is within `absolute[q] + relative * abs(s)` of its accurate value."""
+    """The score `s` of query `q` is within `absolute[q] + relative * abs(s)` of its accurate value.
+
+    If `relative` is 0, so is `absolute`.
+    """
 
     absolute: Floats
     relative: float

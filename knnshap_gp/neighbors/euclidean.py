@@ -66,7 +66,9 @@ def _compute_pair_scores(queries: Floats, query_indices: Ints, rows: Floats, row
     for pair in range(len(scores)):
         q = np.uint64(query_indices[pair])
         i = np.uint64(row_indices[pair])
-        prefetch(rows, row_indices[min(pair + 8, len(scores) - 1)] * rows.shape[1])
+        upcoming = row_indices[min(pair + 16, len(scores) - 1)] * rows.shape[1]
+        prefetch(rows, upcoming)
+        prefetch(rows, upcoming + rows.shape[1] - 1)  # even a short row may span two cache lines
         total = 0.0
         for j in range(rows.shape[1]):
             difference = rows[i, j] - queries[q, j]
@@ -211,7 +213,7 @@ class _CompressedMatrix(NamedTuple):
 def _compute_sparse_scores(
     queries: _CompressedMatrix, columns: _CompressedMatrix, is_manhattan: bool, scores: Floats
 ) -> None:
-    """Write the squared Euclidean or the Manhattan distances from CSR `queries` to the rows of the CSC matrix `columns`."""
+    """Write the squared Euclidean or Manhattan distances from CSR `queries` to the rows of CSC `columns`."""
     for q in range(len(scores)):
         overlaps = scores[q]
         for i in range(len(overlaps)):
@@ -241,7 +243,7 @@ def _sum_row_terms(offsets: Ints, terms: Floats, sums: Floats) -> None:
 
 # %% ../../nbs/neighbors/02_euclidean.ipynb #716f06c7
 class SparseEuclidean(_Euclidean):
-    """The metrics "euclidean", "sqeuclidean" and "cosine" for a sparse matrix, and "manhattan", which shares their loop."""
+    """The metrics "euclidean", "sqeuclidean", "cosine" and also "manhattan", for a sparse matrix."""
 
     def __init__(self, rows: Matrix, metric: str) -> None:
         super().__init__(rows, metric)

@@ -45,9 +45,11 @@ class ScoredQueries:
 
     def compute_accurate_scores(self, query_indices: Ints, columns: Ints) -> Floats:
         """Return the accurate scores of the pairs `(query_indices, columns)`."""
-        row_indices = columns if self.candidates is None else self.candidates[query_indices, columns]
-        scores = self.scores.take(query_indices * self.scores.shape[1] + columns)
-        accurate = self.computer.compute_accurate_scores(self.queries, query_indices, row_indices, scores)
+        if self.error_bound.relative:
+            row_indices = columns if self.candidates is None else self.candidates[query_indices, columns]
+            accurate = self.computer.compute_accurate_scores(self.queries, query_indices, row_indices, np.empty(0))
+        else:  # the scores have no error
+            accurate = self.scores.take(query_indices * self.scores.shape[1] + columns)
         if self.computer.position_error:
             accurate[accurate <= self.computer.position_error**2] = 0.0
         return accurate
