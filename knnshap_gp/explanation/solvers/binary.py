@@ -21,6 +21,7 @@ from knnshap_gp.core.costs import (
     BINARY_SETUP_SECONDS,
     BINARY_TABLE_BYTES,
     BLOCK_SECONDS,
+    KERNEL_VALUE_SECONDS,
 )
 from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
 from ...core.jit import jit, jit_internal
@@ -234,7 +235,7 @@ class BinarySolver(ProductSolver):
             max_distance = part.bound_distance(part.references)
             gauss_count = count_gauss_nodes(max_distance, max_distance) if problem.semivalue.dispersion else 1
             node_count = gauss_count * len(terms) / (10 if terms.is_tanimoto else 1)  # its mixture shortens most
-            seconds += BINARY_SETUP_SECONDS + 50 * BINARY_NODE_SECONDS * node_count * max_distance
+            seconds += BINARY_SETUP_SECONDS + 3 * KERNEL_VALUE_SECONDS * node_count * max_distance
             seconds += len(problem.rows) * problem.reference_count * part.estimate_pair_seconds(node_count)
         return seconds
 
@@ -248,10 +249,8 @@ class BinarySolver(ProductSolver):
             if not _is_binary(rows):
                 return Unsupported("the explained rows aren't binary")
             distance = part.bound_distance(rows)
-            if (
-                24 * distance * count_gauss_nodes(distance, distance) * len(part.select_terms(distance))
-                > BINARY_TABLE_BYTES
-            ):
+            node_count = count_gauss_nodes(distance, distance) * len(part.select_terms(distance))
+            if 3 * 8 * distance * node_count > BINARY_TABLE_BYTES:  # three powers in float64
                 return Unsupported(f"tables for {distance:,} bits exceed the limit of {BINARY_TABLE_BYTES:,} bytes")
         return None
 
@@ -259,7 +258,8 @@ class BinarySolver(ProductSolver):
         solution = self.solve_affine_part(problem)
 
         def collect(item: ProductSum, pairs: slice, values: Floats) -> None:
-            rows = slice(first := pairs.start // problem.reference_count, first + len(values))
+            first_row = pairs.start // problem.reference_count
+            rows = slice(first_row, first_row + len(values))
             solution.orders[0][rows, item.column_players[:, None], item.outputs] += values[:, :-1]
             solution.predictions[rows, item.outputs] += values[:, -1]
 
