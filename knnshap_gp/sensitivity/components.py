@@ -80,6 +80,10 @@ class Component:
     def is_additive(self) -> bool:
         return self.terms.is_affine or len(self.inputs) <= 1
 
+    @property
+    def is_rbf(self) -> bool:
+        return all(distance.statistic is Statistic.SQUARED for distance in self.terms.distances)
+
     def get_columns(self, input_index: int) -> Ints:
         return np.flatnonzero(self.column_inputs == input_index)
 
@@ -103,8 +107,7 @@ class Component:
         tiles = self._tiles.take(columns, axis=1)
         rates = self.rates[terms].take(columns, axis=2)
         factors = np.empty((len(rates), len(values), len(tiles), 1, LANE_COUNT))
-        is_rbf = all(distance.statistic is Statistic.SQUARED for distance in self.terms.distances)
-        _fill_factor_table(np.array(values, order="C"), tiles, rates, is_rbf, factors)
+        _fill_factor_table(np.array(values, order="C"), tiles, rates, self.is_rbf, factors)
         products = factors.reshape(len(rates), len(values), -1)[..., : len(self.points)]
         for factor, x in self.select_column_factors(columns, values):
             products *= factor.tabulate(x, self.points[:, factor.column])

@@ -157,7 +157,11 @@ class _EffectTask:
         row_count = len(self.predicted.table)
         if self.product and self.uses_products(grids):
             factor_count = sum(len(item.weights) * len(item.terms) for item in self.product.form.sums)
-            return [_Block(grids, slice(0, size))], FACTOR_SECONDS * factor_count * 3 * (row_count + size)
+            # A band also takes all pairs of rows, and a triangular solve for each grid point.
+            band_count = sum(row_count**2 + size * len(item.points) ** 2 / 30 for item in self.predicted.posteriors)
+            return [_Block(grids, slice(0, size))], FACTOR_SECONDS * 3 * (
+                factor_count * (row_count + size) + band_count
+            )
         seconds = row_count * estimate_prediction_seconds(self.predicted.inputs.model)
         if self.is_ale:
             return [_Block(grids, slice(0, size))], 2 * seconds
@@ -208,6 +212,9 @@ def _create_task(inputs: Inputs, sample: Table, grids: list[Grid], *, is_ale: bo
 def _compute_effects(
     task: _EffectTask, grid_sets: list[list[Grid]], names: list[str], n_jobs: int | None, progress: bool | None
 ) -> list[FeatureEffect]:
+    if task.product:
+        features = [grids[0].column for grids in grid_sets if len(grids) == 1 and task.uses_products(grids)]
+        task.product.cache_row_means(features, n_jobs, progress)
     plans = [task.plan_blocks(grids) for grids in grid_sets]
     results: list[list[Floats]] = []
     all_blocks = [block for blocks, _ in plans for block in blocks]

@@ -8,6 +8,7 @@ __all__ = ['ColumnDistribution', 'ProductEffects']
 # %% ../../nbs/sensitivity/16_product_effects.ipynb #dc6f2367
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,10 @@ from scipy.special import factorial
 
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
+from ..core.costs import BLOCK_BYTES, BLOCK_SECONDS, FACTOR_SECONDS
+from ..core.jit import jit
+from ..core.parallel import run_blocks
+from ..core.simd import LANE_COUNT, allocate_vectors, broadcast, load, store, to_tiles
 from ..core.tables import to_dense
 from ..kernels.column_map import ColumnMap
 from ..kernels.kernels import Unsupported
@@ -22,7 +27,8 @@ from ..kernels.posterior import Posterior
 from ..kernels.rows import TransformedRows
 from ..kernels.statistics import ColumnSum, Statistic
 from ..kernels.terms import TermGroup, expand_kernel
-from ..products.sums import PRIOR_TOLERANCE, ProductForm
+from ..products.factors import fill_factors
+from ..products.sums import PRIOR_TOLERANCE, ProductForm, is_shortenable, shorten_terms
 from .components import CACHED_FACTOR_COUNT, Component, create_slope_terms
 from .marginals import Rule
 
@@ -71,6 +77,39 @@ def _average_pairs(part: Component, block: ColumnDistribution) -> Floats:
         )
     return means
 
+# %% ../../nbs/sensitivity/16_product_effects.ipynb #eeaeb4dc
+@jit
+def _sum_products_without_each(values: Floats, tiles: Floats, rates: Floats, starts: Ints, is_rbf: bool) -> Floats:
+    """Sum over `values` the product of all players' factors but one, as (terms, tiles, players, lanes)."""
+    player_count = len(starts) - 1
+    sums = np.zeros((len(rates), len(tiles), player_count, LANE_COUNT))
+    scratch = allocate_vectors(2, player_count)
+    factors = scratch[0]
+    suffixes = scratch[1]
+    for term in range(len(rates)):
+        for tile in range(len(tiles)):
+            totals = sums[term, tile]
+            for row in range(len(values)):
+                fill_factors(values[row], tiles[tile], rates[term], starts, is_rbf, factors)
+                product = broadcast(1.0)
+                for j in range(player_count - 1, -1, -1):
+                    store(suffixes, j, product)
+                    product = product * load(factors, j)
+                product = broadcast(1.0)
+                for j in range(player_count):
+                    store(totals, j, load(totals, j) + product * load(suffixes, j))
+                    product = product * load(factors, j)
+    return sums
+
+
+def _average_without_each(part: Component, values: Floats, groups: Sequence[Ints], points: slice) -> Floats:
+    """Return the mean factor of all column `groups` but one, as (groups, terms, points). `values` has their columns."""
+    columns = np.concatenate(groups)
+    tiles = to_tiles(part.points[points][:, columns])
+    starts = np.cumsum([0, *map(len, groups)])
+    sums = _sum_products_without_each(values, tiles, part.rates.take(columns, axis=2), starts, part.is_rbf)
+    return np.moveaxis(sums, 2, 0).reshape(len(groups), len(sums), -1)[..., : points.stop - points.start] / len(values)
+
 # %% ../../nbs/sensitivity/16_product_effects.ipynb #2fbc1f83
 def _fold_series(terms: TermGroup, means: Sequence[Floats]) -> Floats:
     """Return the weight of each coefficient of the grid's series, given the other blocks' `means`."""
@@ -99,6 +138,7 @@ class ProductEffects:
     grid_rows: TransformedRows  # in which every feature runs through its grid
     _posterior_parts: dict[Posterior, list[Component]] = field(default_factory=dict)
     _rule_means: dict[tuple[Component, int, bool], Floats] = field(default_factory=dict)
+    _row_means: dict[tuple[Component, int, bool], Floats] = field(default_factory=dict)  # without the key's feature
 
     def __post_init__(self) -> None:
         self._mean_parts = [
@@ -117,7 +157,16 @@ class ProductEffects:
     def _create_part(self, points: Floats, weights: Floats, terms: TermGroup, column_map: ColumnMap) -> Component:
         if not terms.column_count:  # a constant needs columns too
             terms = replace(terms, dot=ColumnSum(Statistic.DOT, np.zeros(points.shape[1])))
-        return Component(points, weights, terms, column_map, self.column_features[column_map], points[:0])
+        part = Component(points, weights, terms, column_map, self.column_features[column_map], points[:0])
+        if not (is_shortenable(terms) and part.is_rbf):
+            return part
+        matrices = [to_dense(rows.get_matrix(column_map), "X") for rows in (self.rows, self.grid_rows)]
+        extents = np.ptp(np.vstack([points, *matrices]), axis=0)
+        for feature, rule in self.rules.items():
+            columns = part.get_columns(feature)
+            extents[columns] += np.ptp(np.vstack([points[:, columns], rule.columns[column_map]]), axis=0)
+        high = max(extents**2 @ terms.distances[0].weights, 1e-100)
+        return replace(part, terms=shorten_terms(terms, 0.0, high, terms.tolerance * np.abs(terms.coefficients).sum()))
 
     def add_posterior(self, posterior: Posterior) -> bool:
         """Include the variances of `posterior` in the results. Returns False if its kernel has no product form."""
@@ -129,18 +178,50 @@ class ProductEffects:
         self._posterior_parts[posterior] = parts
         return True
 
+    def _get_row_columns(self, part: Component, features: Sequence[int]) -> Ints:
+        """Return the kernel columns that follow the rows while `features` are on the grid."""
+        is_from_rows = np.ones(self.rows.table.column_count, dtype=bool)
+        is_from_rows[[*features, *self.rules]] = False
+        return np.flatnonzero(is_from_rows[part.column_inputs])
+
+    def _cache_part_means(
+        self, part: Component, features: Sequence[int], between_draws: bool, n_jobs: int | None, progress: bool | None
+    ) -> None:
+        matrix = to_dense(self.rows.get_matrix(part.column_map), "X")
+        source = replace(part, points=matrix) if between_draws else part
+        features = features[: 2 * BLOCK_BYTES // (len(part.terms) * len(source.points))]
+        groups = [*map(part.get_columns, features), self._get_row_columns(part, features)]
+        task = partial(_average_without_each, source, matrix.take(np.concatenate(groups), axis=1), groups)
+        tile_seconds = FACTOR_SECONDS * LANE_COUNT * len(part.terms) * matrix.size
+        blocks = split_range(len(source.points), LANE_COUNT * np.ceil(BLOCK_SECONDS / tile_seconds))
+        seconds = tile_seconds * len(source.points) / LANE_COUNT
+        means = np.empty((len(groups), len(part.terms), len(source.points)))
+
+        def store_block(points: slice, block_means: Floats) -> None:
+            means[..., points] = block_means
+
+        run_blocks(task, blocks, store_block, seconds=seconds, n_jobs=n_jobs, progress=progress and None)
+        for feature, mean in zip(features, means.mean(axis=2, keepdims=True) if between_draws else means, strict=False):
+            self._row_means[part, feature, between_draws] = mean[None]
+
+    def cache_row_means(self, features: Sequence[int], n_jobs: int | None, progress: bool | None) -> None:
+        """Average over the rows for all single `features` at once, where a factor has no series and no column factor."""
+        features = [feature for feature in features if feature not in self.rules]
+        keys = [(part, False) for part, _ in self._mean_parts]
+        keys += [(part, flag) for parts in self._posterior_parts.values() for part in parts for flag in (False, True)]
+        for part, between_draws in keys:
+            if features and not (part.terms.degree or part.terms.factors):
+                self._cache_part_means(part, features, between_draws, n_jobs, progress)
+
     def _fold_others(self, part: Component, features: Sequence[int], *, between_draws: bool = False) -> Floats:
         """Fold the means of all other features: against the points, or else `between_draws`."""
         average = _average_pairs if between_draws else _average_series
-        is_from_rows = np.ones(self.rows.table.column_count, dtype=bool)
-        is_from_rows[[*features, *self.rules]] = False
-        columns = np.flatnonzero(is_from_rows[part.column_inputs])
-        values = to_dense(self.rows.get_matrix(part.column_map)[:, columns], "X")
-        means = (
-            [average(part, ColumnDistribution(columns, values, np.full(len(values), 1 / len(values))))]
-            if len(columns)
-            else []
-        )
+        means = []
+        if len(features) == 1 and (key := (part, features[0], between_draws)) in self._row_means:
+            means.append(self._row_means[key])
+        elif len(columns := self._get_row_columns(part, features)):
+            values = to_dense(self.rows.get_matrix(part.column_map)[:, columns], "X")
+            means.append(average(part, ColumnDistribution(columns, values, np.full(len(values), 1 / len(values)))))
         for feature, rule in self.rules.items():
             if feature not in features:
                 if (key := (part, feature, between_draws)) not in self._rule_means:
