@@ -2,12 +2,15 @@
 
 import tracemalloc
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from measure import Row, fit_gp, make_normal_rows, time_call
 from scipy import stats
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Matern
 from sklearn.inspection import partial_dependence
 
 from knnshap_gp import InterventionalExplainer, compute_feature_effects, compute_sensitivity_indices
@@ -56,6 +59,42 @@ def compare_with_sklearn(kernel: str) -> Row:
         "ratio": expected.seconds / actual.seconds,
         "note": f"{std_seconds / actual.seconds:.1f} times as long with bands",
     }
+
+
+def compare_with_one_output() -> Row:
+    """Time the indices of 100 outputs that share an RBF kernel against those of one."""
+    model = fit_gp(331, 10)
+    analyze = partial(compute_sensitivity_indices, model, bounds=[(-3, 3)] * 10, progress=False)
+    single_seconds = time_call(analyze).seconds
+    model.fit(model.X_train_, np.sin(model.X_train_ @ make_normal_rows(10, 100) / 3))
+    seconds = time_call(analyze).seconds
+    work = "sensitivity indices of 100 outputs, RBF GP, 331 × 10"
+    note = f"{seconds / single_seconds:.1f} times the time of one output"
+    return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": note}
+
+
+def measure_rough_kernel(point_count: int, length_scale: float, nu: float) -> Row:
+    """Time the indices of a Matérn GP on the unit cube, or the refusal of its length scale."""
+    X = np.random.default_rng(0).random((point_count, 3))
+    model = GaussianProcessRegressor(Matern(length_scale, nu=nu), alpha=0.01, optimizer=None)
+    model.fit(X, np.sin(3 * X[:, 0]) + X[:, 1] * X[:, 2])
+
+    def describe_outcome() -> str:
+        with suppress(ValueError):
+            return f"error {compute_sensitivity_indices(model, bounds=[(0, 1)] * 3, progress=False).error:.1g}"
+        return "refused"
+
+    seconds, note = time_call(describe_outcome, warm_up=False)
+    work = f"sensitivity indices, Matérn {2 * nu:g}/2 GP with length scale {length_scale:g}, {point_count} × 3"
+    return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": note}
+
+
+def measure_wide_effects() -> Row:
+    """Time the partial dependence of every feature of a 2,000 × 50 GP, over its training rows."""
+    model = fit_gp(2000, 50)
+    seconds = time_call(partial(compute_feature_effects, model, model.X_train_, progress=False)).seconds
+    work = "partial dependence of all features, RBF GP, 2,000 × 50"
+    return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": None}
 
 
 def measure_draws(kernel: str) -> Row:
@@ -128,10 +167,14 @@ def compare_with_values(kernel: str, point_count: int, feature_count: int) -> Ro
 def measure_uncertainty() -> Iterator[Row]:
     """Yield the rows for sensitivity indices, feature effects and error bars."""
     yield from map(compare_with_scipy, KERNELS)
+    yield compare_with_one_output()
+    for arguments in [(50, 0.5, 1.5), (50, 1e-5, 1.5), (128, 0.5, 0.5)]:
+        yield measure_rough_kernel(*arguments)
     yield from map(measure_draws, KERNELS)
     yield compare_sampling_with_scipy()
     yield measure_large_model()
     yield from map(compare_with_sklearn, KERNELS)
+    yield measure_wide_effects()
     for kernel in KERNELS:
         yield compare_with_values(kernel, 331, 10)
     yield compare_with_values("RBF", 2000, 50)

@@ -6,7 +6,7 @@
 __all__ = ['MAX_PANELS', 'compute_lobatto_rule', 'RuleBuilder']
 
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #5e8830f9
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -70,31 +70,38 @@ def _measure_steps(component: Component, input_index: int, values: Floats) -> Fl
     return np.asarray(steps.reshape(-1, 2 * _PANEL_NODE_COUNT + 1)[:, 2:].max(axis=1))
 
 
-def _standardize_functions(functions: Floats, weights: Floats, noise: float) -> tuple[Floats, float]:
-    """Center `functions` of shape (..., functions) together. Return them and their `noise` in standard deviations."""
-    weights = np.maximum(weights, 0) / np.maximum(weights, 0).sum()
-    centered = functions - np.vdot(weights, functions.mean(axis=-1))
-    deviation = max(np.vdot(weights, np.square(centered).mean(axis=-1)) ** 0.5, noise, 1e-150)
-    return centered / deviation, noise / deviation
+def _standardize_functions(functions: Floats, weights: Floats, noise: float | Floats) -> tuple[Floats, Floats]:
+    """Center each output's `functions` together, as (outputs, nodes, functions) in units of its standard deviation.
+
+    `noise` has one entry for each output, and is returned in the same units.
+    """
+    weights = np.maximum(weights, 0).ravel() / np.maximum(weights, 0).sum()
+    functions = functions.reshape(len(weights), np.size(noise), -1).swapaxes(0, 1)
+    centered = functions - (functions.mean(axis=2) @ weights)[:, None, None]
+    deviations = np.sqrt(np.vecdot(centered, centered) @ weights / centered.shape[2])
+    deviations = np.maximum(deviations, np.maximum(noise, 1e-150))
+    centered /= deviations[:, None, None]
+    return centered, noise / deviations
 
 
-def _estimate_errors(functions: Floats, weights: Floats, noise: float) -> Floats:
-    """Return each panel's error relative to the variance of `functions`, of shape (panels, nodes, functions)."""
+def _estimate_errors(functions: Floats, weights: Floats, noise: float | Floats) -> Floats:
+    """Return each panel's largest error relative to an output's variance. `functions` is (panels, nodes, functions)."""
     functions, noise = _standardize_functions(functions, weights, noise)
+    functions = functions.reshape(len(noise), *weights.shape, -1)
     differences = np.abs(weights[:, None] @ np.square(functions)) + 2 * np.abs(weights[:, None] @ functions)
-    errors = differences.mean(axis=(1, 2)) + np.abs(weights.sum(axis=1))
-    return np.asarray(np.maximum(errors - noise * np.maximum(weights, 0).sum(axis=1), 0))
+    errors = differences.mean(axis=(2, 3)) + np.abs(weights.sum(axis=1))
+    return np.asarray(np.max(errors - np.outer(noise, np.maximum(weights, 0).sum(axis=1)), axis=0, initial=0))
 
 
-def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noise: float) -> float:
+def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noise: float | Floats) -> float:
     """Return four times the omitted tail's share of the variance, continuing the two bands as a geometric series."""
     slices, _ = _standardize_functions(slices, weights, noise)
     masses = np.maximum(weights, 0).ravel()
-    slices = slices.reshape(len(masses), -1)
+    effects = slices - np.average(slices, axis=1, weights=masses, keepdims=True)
     error = 0.0
     # The input's own effect has a series of its own, since the other inputs' variance would hide its divergence.
-    for shares in (1 + np.square(slices), np.square(slices - np.average(slices, axis=0, weights=masses))):
-        _, inner, outer = np.bincount(tail_levels.ravel(), masses * shares.mean(axis=1), minlength=3)
+    for shares in (*1 + np.square(slices).mean(axis=2), *np.square(effects).mean(axis=2)):
+        _, inner, outer = np.bincount(tail_levels.ravel(), masses * shares, minlength=3)
         is_divergent = outer > inner / 2  # with a margin, since the nodes divide the bands only roughly
         error = max(error, np.inf if is_divergent else 4 * outer**2 / max(inner - outer, 1e-300))
     return float(error)
@@ -107,11 +114,11 @@ class _Panels(NamedTuple):
     widths: Floats
     weights: Floats  # (panels, nodes), negative for the Lobatto rule
     columns: Floats  # (panels, nodes, the kernel columns of all column maps)
-    slices: Floats  # (panels, nodes, rows)
+    slices: Floats  # (panels, nodes, outputs * rows)
     probes: Floats  # (panels, nodes, probes)
     is_coarse: Bools  # whether the model could vary unseen between the nodes
 
-    def estimate_errors(self, noise: float) -> Floats:
+    def estimate_errors(self, noise: float | Floats) -> Floats:
         errors = [_estimate_errors(self.slices, self.weights, noise)]
         for probe in np.unstack(self.probes, axis=2):
             magnitude = np.vdot(np.abs(self.weights), np.abs(probe))
@@ -121,15 +128,32 @@ class _Panels(NamedTuple):
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #0be14ebe
 @dataclass(frozen=True)
 class RuleBuilder:
-    """Creates the rule of each input for the `components` of one output."""
+    """Creates the rule of each input for the `components`, which may have merged outputs."""
 
     distribution: InputDistribution
     components: Sequence[Component]
-    noise: float  # the rounding error of a prediction
+    noise: float | Floats  # the rounding error of each output's predictions
     tolerance: float  # of each rule, relative to the variance
+    report_progress: Callable[[], object] = lambda: None
 
-    def _compute_slices(self, input_index: int, columns: KernelColumns) -> Floats:
-        return np.asarray(sum(compute_slices(part, input_index, columns, part.sample) for part in self.components))
+    def _compute_slices(self, index: int, columns: KernelColumns) -> Floats:
+        return np.asarray(sum(compute_slices(part, index, columns, part.sample) for part in self.components))
+
+    def _find_coarse_panels(self, index: int, columns: KernelColumns) -> Bools:
+        """Return whether a kernel could vary unseen between the nodes of each panel."""
+        parts = [part for part in self.components if part.terms.distances or part.terms.factors]
+        steps = [_measure_steps(part, index, columns[part.column_map]) for part in parts]
+        return np.asarray(np.max(steps, axis=0, initial=0) > _MAX_STEP_EXPONENT)
+
+    def _check_length_scales(self, index: int, marginal: ContinuousMarginal) -> None:
+        """Raise a ValueError if most of `MAX_PANELS` equal panels are too wide, without evaluating the model."""
+        positions = (np.arange(0, MAX_PANELS, 16)[:, None] + _get_panel_rules()[0]) / MAX_PANELS
+        columns = self.distribution.transform_values(index, marginal.map_positions(positions.ravel())[0])
+        if self._find_coarse_panels(index, columns).mean() > 0.5:
+            raise ValueError(
+                f"The kernel's length scale is too far below the range of {marginal.name}: integrating over it needs "
+                f"more than {MAX_PANELS * _PANEL_NODE_COUNT:,} nodes. Increase the length scale, or pass rows as X."
+            )
 
     def _evaluate_panels(self, index: int, marginal: ContinuousMarginal, starts: Floats, widths: Floats) -> _Panels:
         nodes, signed_weights = _get_panel_rules()
@@ -141,10 +165,9 @@ class RuleBuilder:
         inverse = (is_new.cumsum() - 1).reshape(shape)
         distinct = {column_map: matrix[is_new] for column_map, matrix in columns.items()}
         is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
+        is_coarse |= self._find_coarse_panels(index, columns)
         probes = np.zeros((is_new.sum(), 0))
         for part in self.components:
-            if part.terms.distances or part.terms.factors:
-                is_coarse |= _measure_steps(part, index, columns[part.column_map]) > _MAX_STEP_EXPONENT
             # The slices of an additive component without preprocessing miss nothing.
             if index in part.inputs and (part.column_map.steps or not part.is_additive):
                 probes = np.column_stack([probes, compute_probe(part, index, distinct)])
@@ -156,10 +179,14 @@ class RuleBuilder:
         """Halve panels until their errors add up to `tolerance` or a limit is reached. Return them and that sum."""
         count = 4 if marginal.get_upper_quantiles else 1
         panels = self._evaluate_panels(index, marginal, np.arange(count) / count, np.full(count, 1 / count))
+        max_count = min(MAX_PANELS, 4 * MAX_PANELS // np.size(self.noise))  # bounds the memory of the slices
         while True:
+            self.report_progress()
+            if panels.is_coarse.sum() >= 4:
+                self._check_length_scales(index, marginal)
             errors = panels.estimate_errors(self.noise)
             is_split = (errors > self.tolerance / len(errors)) & (panels.widths > _MIN_PANEL_WIDTH)
-            if errors.sum() <= self.tolerance or not 0 < is_split.sum() <= MAX_PANELS - len(errors):
+            if errors.sum() <= self.tolerance or not 0 < is_split.sum() <= max_count - len(errors):
                 return panels, float(errors.sum())
             starts = panels.starts[is_split]
             widths = panels.widths[is_split] / 2
@@ -187,6 +214,7 @@ class RuleBuilder:
 
     def create_rule(self, index: int) -> Rule:
         """Return the rule of the input `index`, with an error of about `tolerance` at most if the limits allow."""
+        self.report_progress()
         marginal = self.distribution.marginals[index]
         if isinstance(marginal, ContinuousMarginal):
             return self._create_continuous_rule(index, marginal)

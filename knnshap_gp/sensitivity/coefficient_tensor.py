@@ -21,13 +21,14 @@ def estimate_tensor_seconds(products: ProductTiles) -> float:
     lengths = products.lengths.astype(np.float64)
     if lengths.shape[1] > _MAX_INPUTS or lengths.max(axis=0).prod() > BLOCK_BYTES / 2:
         return np.inf
-    return float(2 * COLUMN_SECONDS * LANE_COUNT * lengths.prod(axis=1).sum() + TENSOR_TILE_SECONDS * lengths.size)
+    seconds = 2 * COLUMN_SECONDS * LANE_COUNT * lengths.prod(axis=1).sum() + TENSOR_TILE_SECONDS * lengths.size
+    return float(seconds * products.ratios.shape[1])
 
 
-def sum_tensor(products: ProductTiles, nodes: Floats, *, has_pairs: bool) -> VarianceSums:
-    """Return what `PairLoop` does. The rounding error is no more than that of the factors."""
+def _sum_output(products: ProductTiles, output: int, nodes: Floats, has_pairs: bool) -> tuple[Floats, Floats]:
     tensor = np.zeros(products.lengths.max(axis=0))
-    for weights, starts, lengths in zip(products.weights, products.starts, products.lengths, strict=True):
+    output_weights = products.weights * products.ratios[:, output]
+    for weights, starts, lengths in zip(output_weights, products.starts, products.lengths, strict=True):
         *factors, last = (
             products.coefficients[start : start + length] for start, length in zip(starts, lengths, strict=True)
         )
@@ -43,4 +44,11 @@ def sum_tensor(products: ProductTiles, nodes: Floats, *, has_pairs: bool) -> Var
     sizes = has_player.sum(axis=1)
     derivatives = (nodes[:, None] ** np.maximum(sizes - 1, 0) * variances.ravel()) @ has_player
     pairs = (has_player.T * (sizes == 2) * variances.ravel()) @ has_player
-    return VarianceSums(derivatives, pairs[np.triu_indices(len(pairs) * has_pairs, 1)], 0.0)
+    return derivatives, pairs[np.triu_indices(len(pairs) * has_pairs, 1)]
+
+
+def sum_tensor(products: ProductTiles, nodes: Floats, *, has_pairs: bool) -> VarianceSums:
+    """Return what `PairLoop` does. The rounding error is no more than that of the factors."""
+    sums = [_sum_output(products, output, nodes, has_pairs) for output in range(products.ratios.shape[1])]
+    derivatives, interactions = map(np.array, zip(*sums, strict=True))
+    return VarianceSums(derivatives, interactions, 0.0)

@@ -4,11 +4,11 @@
 
 # %% auto #0
 __all__ = ['MAX_DEGREE', 'CACHED_FACTOR_COUNT', 'shift_polynomial', 'Component', 'create_slope_terms', 'create_components',
-           'compute_slices', 'compute_probe']
+           'get_sharing_key', 'merge_outputs', 'compute_slices', 'compute_probe']
 
 # %% ../../nbs/sensitivity/03_components.ipynb #ee5abdb8
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -60,6 +60,7 @@ class Component:
     column_map: ColumnMap
     column_inputs: Ints
     sample: Floats  # rows of the distribution, after `column_map`
+    ratios: Floats = field(default_factory=lambda: np.ones((1, 1)))  # of each output's weights to `weights`
 
     @cached_property
     def rates(self) -> Floats:
@@ -88,7 +89,8 @@ class Component:
         return np.flatnonzero(self.column_inputs == input_index)
 
     def select_points(self, points: slice | Bools) -> Component:
-        return replace(self, points=self.points[points], weights=self.weights[points])
+        ratios = np.broadcast_to(self.ratios, (len(self.points), self.ratios.shape[1]))[points]
+        return replace(self, points=self.points[points], weights=self.weights[points], ratios=ratios)
 
     def split_terms(self) -> Iterator[Component]:
         """Yield one component for each term, with the term's coefficient in its weights."""
@@ -147,27 +149,53 @@ def create_components(distribution: InputDistribution) -> list[list[Component]] 
             add_component(output, point[None], np.ones(1), create_slope_terms(len(slopes)), column_map)
     return components
 
+# %% ../../nbs/sensitivity/03_components.ipynb #c57c887c
+def get_sharing_key(components: Sequence[Component]) -> tuple[object, ...]:
+    """Return a key that is equal for outputs whose `components` can be merged."""
+    return tuple(
+        (part.column_map, None if part.terms.is_affine else (part.terms, part.points.tobytes())) for part in components
+    )
+
+
+def merge_outputs(parts: Sequence[Component], units: Floats) -> Component:
+    """Merge one component of each output, divided by its entry of `units`."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    weights = np.column_stack([part.weights for part in parts]) / units
+    if first.terms.is_affine:  # each output's slopes are a point
+        first = replace(first, points=np.vstack([part.points for part in parts]))
+        weights = np.diag(weights[0])
+    largest = np.abs(weights).max(axis=1)
+    return replace(first, weights=largest, ratios=weights / np.maximum(largest, 1e-300)[:, None])
+
 # %% ../../nbs/sensitivity/03_components.ipynb #8d19f4dd
 def compute_slices(component: Component, input_index: int, kernel_columns: KernelColumns, rows: Floats) -> Floats:
-    """Evaluate `rows` with each value of one input, as (values, rows)."""
+    """Evaluate `rows` with each value of one input, as (values, outputs * rows)."""
     values = kernel_columns[component.column_map]
     columns = component.get_columns(input_index)
     other_columns = np.flatnonzero(component.column_inputs != input_index)
     polynomial = component.terms.polynomial
     if component.terms.degree:
         polynomial = shift_polynomial(polynomial, component.compute_dots(other_columns, rows[:, other_columns]))
-    slices = np.zeros((len(values), len(rows)))
+    slices = np.zeros((len(values), component.ratios.shape[1], len(rows)))
     capacity = CACHED_FACTOR_COUNT / len(component.points)
+    is_bounded = not (component.terms.degree or component.terms.factors)  # every factor is at most 1
     for terms in split_range(len(component.terms), capacity / max(len(values), len(rows))):
         weights = np.outer(component.terms.coefficients[terms], component.weights)[:, None]
         others = component.compute_factors(other_columns, rows[:, other_columns], terms) * weights
+        if terms.start and is_bounded and np.abs(others).sum() < 2.0**-53 * np.abs(slices).max(axis=(0, 2)).min():
+            continue  # narrow terms of a mixture, which are lost in rounding
         for nodes in split_range(len(values), capacity):
             factors = component.compute_factors(columns, values[nodes], terms)
             for degree, coefficients in enumerate(polynomial):
                 if degree:
                     factors *= component.compute_dots(columns, values[nodes])
-                slices[nodes] += (factors @ (others * coefficients).mT).sum(axis=0)
-    return slices
+                if slices.shape[1] > 1:
+                    slices[nodes] += (np.einsum("tvp,trp->vrp", factors, others * coefficients) @ component.ratios).mT
+                else:
+                    slices[nodes, 0] += (factors @ (others * coefficients).mT).sum(axis=0)
+    return slices.reshape(len(values), -1)
 
 # %% ../../nbs/sensitivity/03_components.ipynb #c63220be
 def compute_probe(component: Component, input_index: int, kernel_columns: KernelColumns) -> Floats:
@@ -186,6 +214,8 @@ def compute_probe(component: Component, input_index: int, kernel_columns: Kernel
     sums = np.zeros(len(values))
     capacity = CACHED_FACTOR_COUNT / len(component.points)
     for terms in split_range(len(component.terms), capacity / len(values)):
+        if np.abs(scales[terms]).max() < 2.0**-53 * np.abs(scales).max():
+            continue
         for nodes in split_range(len(values), capacity):
             sums[nodes] += scales[terms] @ (component.compute_factors(columns, values[nodes], terms) @ weights)
     return np.asarray(powers * sums)

@@ -6,17 +6,19 @@
 __all__ = ['MAX_INDEX_ERROR', 'compute_sensitivity_indices']
 
 # %% ../../nbs/sensitivity/13_indices.ipynb #5fdc85e4
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import count
+from itertools import batched, count
 from math import comb
 
 import numpy as np
 from scipy.spatial.distance import squareform
+from tqdm import tqdm
 
 from ..core.arrays import Floats, RandomState, TableLike
+from ..core.costs import PROGRESS_DELAY_SECONDS
 from ..core.parallel import check_run_options, single_threaded_blas
 from ..core.validation import check_integer, check_option, check_result_size
 from ..dependence.detection import measure_dependence
@@ -31,7 +33,7 @@ from ..kernels.rows import TransformedRows
 from ..readers.models import Model, read_model
 from .adaptive_rules import RuleBuilder, compute_lobatto_rule
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor
-from .components import Component, create_components
+from .components import Component, create_components, get_sharing_key, merge_outputs
 from .conditional import ConditionalDesign, compute_conditional_indices
 from .estimates import AnyDesign, ModelDraws, add_draws, create_results, sample_indices
 from .input_checks import check_bounds, verify_form, verify_sample
@@ -55,6 +57,8 @@ _VARIANCE_TOLERANCE = 5e-8  # of the bases, of skipped pairs and of rounding, re
 _MODEL_TOLERANCE = 4e-8  # of each approximation of the model, relative to its standard deviation
 _SHAPLEY_TOLERANCE = 1e-8
 _MIN_VARIANCE = 1e-300
+_MAX_MERGED_OUTPUTS = 128
+_MAX_MERGED_SUMS = 2**17
 
 
 @cache
@@ -70,49 +74,84 @@ def _select_shapley_rule(player_count: int) -> tuple[Floats, Floats, float]:
 # %% ../../nbs/sensitivity/13_indices.ipynb #d982a0cf
 @dataclass(frozen=True)
 class _Analysis:
-    """The computation for one output at a time."""
+    """The computation for independent inputs."""
 
     distribution: InputDistribution
     has_pairs: bool
     n_jobs: int | None
     progress: bool | None
+    report_progress: Callable[[], object]
 
-    def _compute_indices(self, components: Sequence[Component], scale: float, noise: float) -> SensitivityResult:
-        """Compute with tolerances relative to the standard deviation `scale`. A prediction is rounded by `noise`."""
+    def _compute_indices(
+        self, outputs: Sequence[Sequence[Component]], scales: Floats, noises: Floats
+    ) -> Iterator[SensitivityResult]:
+        """Yield the indices of `outputs` that can be merged, with tolerances relative to their deviations `scales`."""
         players = self.distribution.input_players
         names = self.distribution.players.get_names()
-        builder = RuleBuilder(self.distribution, components, 16 * noise, _RULE_TOLERANCE / len(players))
+        units = np.append(1, scales[1:] / scales[0])
+        noises = noises / units
+        components = [merge_outputs(parts, units) for parts in zip(*outputs, strict=True)]
+        rule_tolerance = _RULE_TOLERANCE / len(players)
+        builder = RuleBuilder(self.distribution, components, 16 * noises, rule_tolerance, self.report_progress)
         rules = [builder.create_rule(index) for index in range(len(players))]
-        tolerance = _VARIANCE_TOLERANCE * scale**2
-        decomposition = decompose_components(components, rules, players, _MODEL_TOLERANCE * scale, tolerance)
+        tolerance = _VARIANCE_TOLERANCE * scales[0] ** 2
+        decomposition = decompose_components(
+            components, rules, players, _MODEL_TOLERANCE * scales[0], tolerance, self.report_progress
+        )
         nodes, weights, shapley_error = _select_shapley_rule(len(names) if decomposition.products else 1)
-        sums = VarianceSums(np.zeros((len(nodes), 1)), np.zeros(self.has_pairs * comb(len(names), 2)), 0.0)
+        pair_count = self.has_pairs * comb(len(names), 2)
+        sums = VarianceSums(np.zeros((len(units), len(nodes), 1)), np.zeros((len(units), pair_count)), 0.0)
         if products := decomposition.products:
             loop = PairLoop(products, nodes, tolerance, has_pairs=self.has_pairs)
             if estimate_tensor_seconds(products) < loop.seconds:
                 sums = sum_tensor(products, nodes, has_pairs=self.has_pairs)
             else:
-                sums = loop.run(self.n_jobs, self.progress)
-        additive = np.bincount(players, decomposition.additive_variances)
-        derivatives = sums.derivatives + additive
-        variance = max(float(weights @ derivatives.sum(axis=1)), _MIN_VARIANCE)
-        model_error = decomposition.error + max(decomposition.noise, noise)
-        variance_error = float(decomposition.lost_variance + sums.error + 2.0**-48 * np.abs(additive).sum())
-        error = sum(rule.error for rule in rules) + shapley_error + model_error / variance**0.5
-        error += variance_error / variance
-        shares = derivatives.clip(0, variance) / variance
-        effects = (weights @ derivatives).clip(0, variance) / variance
-        pairs = squareform(sums.interactions.clip(0, variance) / variance) if self.has_pairs else None
-        return SensitivityResult(shares[0], shares[-1], effects, pairs, variance, 2 * float(error), names)
+                sums = loop.run(self.n_jobs, self.progress, self.report_progress)
+        additive_variances = np.broadcast_to(decomposition.additive_variances, (len(units), len(players)))
+        for output, unit in enumerate(units.tolist()):
+            additive = np.bincount(players, additive_variances[output])
+            derivatives = sums.derivatives[output] + additive
+            variance = max(float(weights @ derivatives.sum(axis=1)), _MIN_VARIANCE)
+            model_error = decomposition.error + max(decomposition.noise, noises[output])
+            variance_error = float(decomposition.lost_variance + sums.error + 2.0**-48 * np.abs(additive).sum())
+            error = sum(rule.error for rule in rules) + shapley_error + model_error / variance**0.5
+            error += variance_error / variance
+            shares = derivatives.clip(0, variance) / variance
+            effects = (weights @ derivatives).clip(0, variance) / variance
+            pairs = squareform(sums.interactions[output].clip(0, variance) / variance) if self.has_pairs else None
+            yield SensitivityResult(shares[0], shares[-1], effects, pairs, variance * unit**2, 2 * float(error), names)
 
-    def _analyze_output(self, components: Sequence[Component], output: int, name: str) -> SensitivityResult:
-        """Return the indices of one output, or raise a ValueError if they are not accurate."""
+    def _analyze_merged(self, components: Sequence[Sequence[Component]]) -> dict[int, SensitivityResult]:
+        """Return the results of the outputs that share their kernels and points, where they reach the target error."""
+        predictions, noises = self.distribution.sample_outputs
+        scales = predictions.std(axis=0)
+        groups: dict[object, list[int]] = {}
+        for output, parts in enumerate(components):
+            if parts and scales[output] > max(noises[output] / _MODEL_TOLERANCE, 1e-50):
+                groups.setdefault(get_sharing_key(parts), []).append(output)
+        player_count = len(self.distribution.players)
+        sum_count = player_count * (16 + self.has_pairs * player_count // 2)
+        batch_size = min(_MAX_MERGED_OUTPUTS, _MAX_MERGED_SUMS // sum_count + 1)
+        results: dict[int, SensitivityResult] = {}
+        for group in groups.values():
+            for batch in map(list, batched(group, batch_size, strict=False)):
+                if len(batch) > 1:
+                    with suppress(NoExactSolverError):  # each output alone may be within the limits
+                        merged = self._compute_indices([components[i] for i in batch], scales[batch], noises[batch])
+                        results.update(zip(batch, merged, strict=True))
+        return {output: result for output, result in results.items() if result.error <= _TARGET_ERROR}
+
+    def _analyze_output(
+        self, components: Sequence[Component], output: int, name: str, result: SensitivityResult | None
+    ) -> SensitivityResult:
+        """Return the indices of one output, from any merged `result`, or raise a ValueError if they are inaccurate."""
         predictions, noises = self.distribution.sample_outputs
         values = predictions[:, output]
         noise = float(noises[output])
-        result = self._compute_indices(components, values.std(), noise) if components else None
+        if components and not result:
+            [result] = self._compute_indices([components], values.std(keepdims=True), noises[[output]])
         if result and result.error > _TARGET_ERROR and result.variance < values.var() / 2:
-            result = self._compute_indices(components, result.variance**0.5, noise)
+            [result] = self._compute_indices([components], np.sqrt([result.variance]), noises[[output]])
         mean = self.distribution.form.intercept[output] + values.mean()
         if not result or result.variance <= max((16 * noise + 2.0**-50 * abs(mean)) ** 2, _MIN_VARIANCE):
             names = self.distribution.players.get_names()
@@ -136,7 +175,8 @@ class _Analysis:
         verify_form(self.distribution)
         outputs = self.distribution.kernel_inputs.model.get_outputs(len(components))
         labels = [f"output {name!r}" for name in outputs.column_names] if len(components) > 1 else [outputs.quantity]
-        return list(map(self._analyze_output, components, count(), labels))
+        merged = self._analyze_merged(components)
+        return list(map(self._analyze_output, components, count(), labels, map(merged.get, count())))
 
 # %% ../../nbs/sensitivity/13_indices.ipynb #9d605b45
 type _Outcome = tuple[list[SensitivityResult], Callable[[], AnyDesign]]  # with the design for posterior draws
@@ -157,7 +197,10 @@ class _Job:
         design = self.design
         try:
             distribution = InputDistribution(design.inputs, design.players)
-            results = _Analysis(distribution, design.has_pairs, self.n_jobs, self.progress).analyze()
+            # The number of steps is unknown, since the rules and bases are adaptive.
+            is_hidden = self.progress is False
+            with tqdm(unit="step", disable=is_hidden, delay=PROGRESS_DELAY_SECONDS, miniters=1, leave=False) as bar:
+                results = _Analysis(distribution, design.has_pairs, self.n_jobs, self.progress, bar.update).analyze()
         except NoExactSolverError:
             if not design.sample_count:
                 raise
@@ -311,14 +354,15 @@ def compute_sensitivity_indices(
     ------
     ValueError
         If `X` or `bounds` is invalid or both are missing, `bounds` lies outside the model's training data or is
-        transposed, all outputs are constant, the estimated error exceeds 1e-4, or `n_draws` has no posterior. Without
-        `n_samples`, also if the model has no product form, or its pairs of terms times the features exceed 1e11, or
-        the features are dependent and `ConditionalExplainer` has no exact worths for it.
+        transposed, all outputs are constant, the estimated error exceeds 1e-4, a length scale is far below the range
+        of its `bounds`, or `n_draws` has no posterior. Without `n_samples`, also if the model has no product form, or
+        its pairs of terms times the features exceed 1e11, or the features are dependent and `ConditionalExplainer`
+        has no exact worths for it.
 
     Notes
     -----
-    The cost is `(points * terms)**2 * features` per output, and the memory is linear in the points. An RBF kernel
-    has one term, and a Matérn or polynomial kernel about 10 to 40.
+    The cost is `(points * terms)**2 * features`, and the memory is linear in the points. An RBF kernel has one term,
+    and a Matérn or polynomial kernel about 10 to 40. Outputs that share a kernel and points share most of the cost.
 
     References
     ----------

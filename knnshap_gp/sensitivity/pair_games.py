@@ -8,6 +8,7 @@ __all__ = ['ProductTiles', 'VarianceSums', 'PairLoop']
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #9a24bc6a
 import math
 import operator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +80,7 @@ class ProductTiles(NamedTuple):
     starts: Ints  # (tiles, inputs): the first row of each factor
     lengths: Ints  # (tiles, inputs)
     input_starts: Ints  # player j owns the inputs input_starts[j]:input_starts[j + 1]
+    ratios: Floats = np.ones((1, 1, LANE_COUNT))  # (tiles, outputs, lanes): of each output's weights to `weights`
 
 
 @jit_inlined
@@ -92,7 +94,7 @@ def _fill_game(
     products: ProductTiles, first: int, lane: int, second: int, absent: Floats, gap: Floats, extended: bool | None
 ) -> None:
     """Write the game of one product of the tile `first` with each product of the tile `second`."""
-    _, coefficients, starts, lengths, input_starts = products
+    _, coefficients, starts, lengths, input_starts, _ = products
     for player in range(len(input_starts) - 1):
         for index in range(np.uint64(input_starts[player]), np.uint64(input_starts[player + 1])):
             left = np.uint64(starts[first, index])
@@ -113,13 +115,16 @@ def _fill_game(
 def _sum_pair_games(
     products: ProductTiles, tile_pairs: Ints, nodes: Floats, has_pairs: bool, extended: bool | None, totals: Floats
 ) -> None:
-    """Add to the double-double `totals` of each node and player, and then of each pair of players."""
+    """Add to the double-double `totals` of each output: for each node and player, then for each pair of players."""
     player_count = len(products.input_starts) - 1
     scratch = allocate_vectors(3, 2 * player_count)
     absent = scratch[0]
     gap = scratch[1]
     suffixes = scratch[2]
-    sums = allocate_vectors(1, len(totals))[0]
+    output_count = products.ratios.shape[1]
+    row_count = len(totals) // (2 * output_count)
+    lane_stride = row_count if output_count > 1 else 0  # one output can add up the lanes at once
+    sums = allocate_vectors(1, 2 * (row_count + (LANE_COUNT - 1) * lane_stride))[0]
     for first, second in tile_pairs:
         for lane in range(LANE_COUNT):
             _fill_game(products, first, lane, second, absent, gap, extended)
@@ -132,11 +137,11 @@ def _sum_pair_games(
                     product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
                 product = _to_number(broadcast(1.0), extended)
                 for j in range(player_count):
-                    row = node * player_count + j
+                    row = lane * lane_stride + node * player_count + j
                     share = product * _load_number(suffixes, j, extended)
                     _store_number(sums, row, _load_number(sums, row, extended) + share)
                     product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
-            row = len(nodes) * player_count
+            row = lane * lane_stride + len(nodes) * player_count
             prefix = _to_number(broadcast(1.0), extended)
             for j in range(player_count * has_pairs):  # the suffixes are those of the first node, t = 0
                 product = prefix * _load_number(gap, j, extended)
@@ -146,7 +151,32 @@ def _sum_pair_games(
                     product = product * _load_number(absent, k, extended)
                     row += 1
                 prefix = prefix * _load_number(absent, j, extended)
-        _flush_sums(sums, totals, extended)
+        if output_count > 1:
+            _flush_outputs(sums, products.ratios[first], products.ratios[second], totals, extended)
+        else:
+            _flush_sums(sums, totals, extended)
+
+
+@jit
+def _flush_outputs(sums: Floats, first: Floats, second: Floats, totals: Floats, extended: bool | None) -> None:
+    """Add each lane's `sums`, times the ratios of the `first` and `second` tile, to each output's `totals`."""
+    row_count = len(totals) // (2 * len(first))
+    zero = _to_number(broadcast(0.0), extended)
+    shares = allocate_vectors(1, 2 * LANE_COUNT)[0]
+    for row in range(row_count):
+        for lane in range(LANE_COUNT):
+            _store_number(shares, lane, _load_number(sums, lane * row_count + row, extended))
+            _store_number(sums, lane * row_count + row, zero)
+        for output in range(len(first)):
+            total = zero
+            for lane in range(LANE_COUNT):
+                ratio = _to_number(broadcast(first[output, lane]), extended)
+                total = total + ratio * _load_number(shares, lane, extended)
+            index = row * len(first) + output
+            total = total * _to_number(load(second, output), extended)
+            if extended is None:  # lets the compiler drop the low parts
+                total = _to_number(total.high, None)
+            _store_number(totals, index, _load_number(totals, index, True) + total)
 
 
 @jit
@@ -170,8 +200,8 @@ def _find_threshold(magnitudes: Floats, budget: float) -> tuple[float, float]:
 class VarianceSums(NamedTuple):
     """The derivatives of the variance game, and a bound on the error of each."""
 
-    derivatives: Floats  # (nodes, players)
-    interactions: Floats  # (pairs of players,), or empty
+    derivatives: Floats  # (outputs, nodes, players)
+    interactions: Floats  # (outputs, pairs of players), or without columns
     error: float
 
 
@@ -192,9 +222,11 @@ class PairLoop:
         player_count = len(products.input_starts) - 1
         self._derivative_count = len(nodes) * player_count
         pair_count = has_pairs * math.comb(player_count, 2)
-        self._shape = (2 * (self._derivative_count + pair_count), LANE_COUNT)
+        self._output_count = products.ratios.shape[1]
+        sum_count = self._output_count * (self._derivative_count + pair_count)
+        self._shape = (2 * sum_count, LANE_COUNT)
 
-        precision = 2.0**-53 * (products.lengths.max() + 4 * input_count + LANE_COUNT)
+        precision = 2.0**-53 * (products.lengths.max() + 4 * input_count + LANE_COUNT + 2)
         self._magnitudes = _measure_tiles(products)
         total_magnitude = self._magnitudes.sum() ** 2
         self._skip_threshold, skipped = _find_threshold(self._magnitudes, tolerance)
@@ -202,7 +234,7 @@ class PairLoop:
         self._error = skipped + precision * magnitude + precision**2 * total_magnitude
 
         pair_seconds = COLUMN_SECONDS * products.lengths.sum() / tile_count
-        pair_seconds += NODE_SECONDS * self._derivative_count + SET_SECONDS * pair_count
+        pair_seconds += NODE_SECONDS * self._derivative_count + SET_SECONDS * pair_count + COLUMN_SECONDS * sum_count
         is_extended = magnitude < total_magnitude / 2
         self._tile_seconds = LANE_COUNT**2 * pair_seconds * (EXTENDED_COST_FACTOR if is_extended else 1)
         self.seconds: float = self._tile_seconds * tile_count**2 / 2
@@ -218,15 +250,18 @@ class PairLoop:
                 _sum_pair_games(self._products, selected, self._nodes, self._has_pairs, extended, totals)
         return totals
 
-    def run(self, n_jobs: int | None, progress: bool | None) -> VarianceSums:
+    def run(
+        self, n_jobs: int | None, progress: bool | None, report_progress: Callable[[], object] = lambda: None
+    ) -> VarianceSums:
         tiles = split_range(len(self._magnitudes), (BLOCK_SECONDS / self._tile_seconds) ** 0.5)
         blocks = create_grid(lambda first, second: (first, second), tiles, tiles)
         totals = np.zeros(self._shape)
 
         def add_block(_: object, sums: Floats) -> None:
             _flush_sums(sums, totals, True)
+            report_progress()
 
         run_blocks(self, blocks, add_block, seconds=self.seconds, n_jobs=n_jobs, progress=progress)
         sums = np.array([math.fsum(parts) for parts in totals.reshape(-1, 2 * LANE_COUNT).tolist()])
-        derivatives, interactions = np.split(sums, [self._derivative_count])
-        return VarianceSums(derivatives.reshape(len(self._nodes), -1), interactions, self._error)
+        derivatives, interactions = np.hsplit(sums.reshape(-1, self._output_count).T, [self._derivative_count])
+        return VarianceSums(derivatives.reshape(self._output_count, len(self._nodes), -1), interactions, self._error)

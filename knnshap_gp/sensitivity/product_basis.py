@@ -6,7 +6,7 @@
 __all__ = ['MAX_PAIR_FACTORS', 'MAX_COEFFICIENTS', 'Decomposition', 'decompose_components']
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #ed6185c6
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -40,7 +40,7 @@ def _compute_unit_factors(term: Component, scales: Floats, input_index: int, rul
     [factors] = term.compute_factors(columns, values) * np.sqrt(rule.weights)[:, None]
     if term.terms.degree:
         dots = term.compute_dots(columns, values - rule.weights @ values)
-        factors *= poly.polyval(dots * scales, 1 / factorial(np.arange(term.terms.degree + 1)))
+        factors *= poly.polyval(dots * scales, 1 / np.cumprod([1.0, *range(1, term.terms.degree + 1)]))
     norms = np.sqrt(np.einsum("ij,ij->j", factors, factors))
     return factors / np.maximum(norms, 1e-150), norms
 
@@ -136,16 +136,30 @@ def _generate_products(component: Component, rules: Sequence[Rule], tolerance: f
                 yield _create_products(term, term.terms.polynomial * term.weights, 0 * term.weights, rules)
 
 
-def _select_products(components: Sequence[Component], rules: Sequence[Rule], tolerance: float) -> list[_Products]:
+def _check_product_count(product_count: int, input_count: int) -> None:
+    if (pair_factor_count := product_count**2 // 2 * input_count) > MAX_PAIR_FACTORS:
+        raise NoExactSolverError(
+            f"The model's pairs of product terms times its features are at least {pair_factor_count:.2g}, above the "
+            f"limit of {MAX_PAIR_FACTORS:.0g}. Use fewer training points, or an RBF kernel, which has one term per "
+            "point."
+        )
+
+
+def _select_products(
+    components: Sequence[Component], rules: Sequence[Rule], tolerance: float, report_progress: Callable[[], object]
+) -> list[_Products]:
     """Return the products that remain after dropping the smallest, whose norms add up to at most `tolerance`."""
-    blocks = [block for part in components for block in _generate_products(part, rules, tolerance / len(components))]
+    blocks = []
+    large_count = 0
+    for part in components:
+        for block in _generate_products(part, rules, tolerance / len(components)):
+            blocks.append(block)
+            large_count += int(np.count_nonzero(np.abs(block.term.weights) > tolerance))
+            _check_product_count(large_count, len(rules))
+            report_progress()
     norms = np.sort(np.abs(np.concatenate([[], *(block.term.weights for block in blocks)])))
     norms = norms[norms.cumsum() > tolerance]
-    if (pair_factor_count := len(norms) ** 2 // 2 * len(rules)) > MAX_PAIR_FACTORS:
-        raise NoExactSolverError(
-            f"The model's pairs of product terms times its features are {pair_factor_count:.2g}, above the limit of "
-            f"{MAX_PAIR_FACTORS:.0g}. Use fewer training points, or an RBF kernel, which has one term per point."
-        )
+    _check_product_count(len(norms), len(rules))
     smallest = norms.min(initial=np.inf)
     selected = []
     for term, scales, means in blocks:
@@ -190,7 +204,12 @@ def _create_basis(blocks: Sequence[_Products], input_index: int, rule: Rule, tol
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #cab32baf
 def _project_products(
-    blocks: Sequence[_Products], rules: Sequence[Rule], input_players: Ints, tolerance: float, variance_tolerance: float
+    blocks: Sequence[_Products],
+    rules: Sequence[Rule],
+    input_players: Ints,
+    tolerance: float,
+    variance_tolerance: float,
+    report_progress: Callable[[], object],
 ) -> tuple[ProductTiles, float]:
     """Return the coefficients, truncated within `tolerance`, and the variance outside the bases."""
     tiles = []  # for each input and block, as (tiles, coefficients, lanes)
@@ -205,6 +224,7 @@ def _project_products(
             length = 1 + np.count_nonzero(tail_norms > tolerance / (len(rules) * len(blocks)))
             tiles.append(to_tiles(coefficients[:length].T))
             coefficient_count += tiles[-1].size
+            report_progress()
         if coefficient_count > MAX_COEFFICIENTS:
             raise NoExactSolverError(
                 f"The model's factors need over {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
@@ -216,34 +236,36 @@ def _project_products(
         (lengths.cumsum() - lengths).reshape(len(rules), -1).T.copy(),
         lengths.reshape(len(rules), -1).T.copy(),
         input_players.searchsorted(np.arange(input_players[-1] + 2)),
+        np.concatenate([to_tiles(block.term.ratios) for block in blocks]),
     ), lost_variance
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #9ade0928
 def _compute_additive_variance(
     components: Sequence[Component], blocks: Sequence[_Products], input_index: int, rule: Rule
-) -> float:
-    """Return what the additive `components` add to the first-order variance of one input."""
+) -> Floats:
+    """Return what the additive `components` add to the first-order variance of one input, for each output."""
     parts = []
     for part in components:
         values = rule.columns[part.column_map]
         if part.terms.is_affine:  # centered first, since a large offset would cancel
-            parts.append(part.compute_dots(part.get_columns(input_index), values - rule.weights @ values)[:, 0])
+            dots = part.compute_dots(part.get_columns(input_index), values - rule.weights @ values)
+            parts.append(dots @ (part.weights[:, None] * part.ratios))
         elif input_index in part.inputs:
-            parts.append(compute_slices(part, input_index, rule.columns, part.sample[:1])[:, 0])
+            parts.append(compute_slices(part, input_index, rule.columns, part.sample[:1]))
     if not parts:
-        return 0.0
-    effect = np.sqrt(rule.weights) * (sum(parts) - rule.weights @ sum(parts))
-    variance = effect @ effect
+        return np.zeros(1)
+    effects = np.sqrt(rule.weights)[:, None] * (sum(parts) - rule.weights @ sum(parts))
+    covariates = effects.copy()
     for block in blocks:
         weights = block.term.weights * np.delete(block.means, input_index, axis=0).prod(axis=0)
-        variance += 2 * effect @ block.compute_factors(input_index, rule) @ weights
-    return float(variance)
+        covariates += 2 * block.compute_factors(input_index, rule) @ (weights[:, None] * block.term.ratios)
+    return np.asarray(np.vecdot(effects.T, covariates.T))
 
 
 class Decomposition(NamedTuple):
     """A model as products, and the variance that its additive components add to each input."""
 
-    additive_variances: Floats
+    additive_variances: Floats  # (outputs, inputs), or with one row of zeros
     error: float  # a bound on the root mean square of what was dropped
     products: ProductTiles | None = None
     lost_variance: float = 0.0  # outside the bases
@@ -251,18 +273,26 @@ class Decomposition(NamedTuple):
 
 
 def decompose_components(
-    parts: Sequence[Component], rules: Sequence[Rule], input_players: Ints, tolerance: float, variance_tolerance: float
+    parts: Sequence[Component],
+    rules: Sequence[Rule],
+    input_players: Ints,
+    tolerance: float,
+    variance_tolerance: float,
+    report_progress: Callable[[], object] = lambda: None,
 ) -> Decomposition:
     """Decompose the sum of `parts`. Each approximation may cost `tolerance`, and the bases `variance_tolerance`."""
     additive = [part for part in parts if part.is_additive]
     others = [part for part in parts if not part.is_additive]
-    blocks = _select_products(others, rules, tolerance)
-    variances = np.array([_compute_additive_variance(additive, blocks, *item) for item in enumerate(rules)])
+    blocks = _select_products(others, rules, tolerance, report_progress)
+    columns = [_compute_additive_variance(additive, blocks, *item) for item in enumerate(rules)]
+    variances = np.column_stack(np.broadcast_arrays(*columns))
     # Dropping and truncation apply to every product, and shortening and interpolation only to some.
     step_count = max((2 + is_shortenable(part.terms) + (part.terms.degree > 0) for part in others), default=0)
     if not blocks:
         return Decomposition(variances, step_count * tolerance)
-    products, lost_variance = _project_products(blocks, rules, input_players, tolerance, variance_tolerance)
+    products, lost_variance = _project_products(
+        blocks, rules, input_players, tolerance, variance_tolerance, report_progress
+    )
     operation_count = len(rules) * (1 + max(block.term.terms.degree for block in blocks))
     noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(products.weights))
     return Decomposition(variances, step_count * tolerance, products, lost_variance, noise)

@@ -166,7 +166,7 @@ class ProductEffects:
             columns = part.get_columns(feature)
             extents[columns] += np.ptp(np.vstack([points[:, columns], rule.columns[column_map]]), axis=0)
         high = max(extents**2 @ terms.distances[0].weights, 1e-100)
-        return replace(part, terms=shorten_terms(terms, 0.0, high, terms.tolerance * np.abs(terms.coefficients).sum()))
+        return replace(part, terms=shorten_terms(terms, 0.0, high))
 
     def add_posterior(self, posterior: Posterior) -> bool:
         """Include the variances of `posterior` in the results. Returns False if its kernel has no product form."""
@@ -205,7 +205,7 @@ class ProductEffects:
             self._row_means[part, feature, between_draws] = mean[None]
 
     def cache_row_means(self, features: Sequence[int], n_jobs: int | None, progress: bool | None) -> None:
-        """Average over the rows for all single `features` at once, where a factor has no series and no column factor."""
+        """Average over the rows for all single `features` at once, in parts without a series or a column factor."""
         features = [feature for feature in features if feature not in self.rules]
         keys = [(part, False) for part, _ in self._mean_parts]
         keys += [(part, flag) for parts in self._posterior_parts.values() for part in parts for flag in (False, True)]
