@@ -93,10 +93,13 @@ class Component:
         return replace(self, points=self.points[points], weights=self.weights[points], ratios=ratios)
 
     def split_terms(self) -> Iterator[Component]:
-        """Yield one component for each term, with the term's coefficient in its weights."""
-        for coefficient, rates in zip(self.terms.coefficients, self.terms.rates, strict=True):
-            terms = replace(self.terms, coefficients=np.ones(1), rates=rates[None])
-            yield replace(self, terms=terms, weights=coefficient * self.weights)
+        """Yield one component for each term, with the term's coefficient in its weights.
+
+        The widest term comes first, so that a basis built in this order gives wide terms few coefficients.
+        """
+        for term in np.argsort(self.terms.rates.sum(axis=1), kind="stable"):
+            terms = replace(self.terms, coefficients=np.ones(1), rates=self.terms.rates[[term]])
+            yield replace(self, terms=terms, weights=self.terms.coefficients[term] * self.weights)
 
     def select_column_factors(self, columns: Ints, values: Floats) -> Iterator[tuple[ColumnFactor, Floats]]:
         """Yield each column factor of `columns`, with its column of `values`."""
