@@ -145,8 +145,9 @@ _step_bar: ContextVar[tqdm | None] = ContextVar("step_bar", default=None)
 def count_steps(seconds: float, progress: bool | None) -> Iterator[None]:
     """Show the calls of `report_step`, for a serial job of about `seconds` whose number of steps is unknown."""
     is_shown = seconds >= PROGRESS_DELAY_SECONDS / 2 if progress is None else progress
+    delay = 0 if progress else PROGRESS_DELAY_SECONDS
     with (
-        tqdm(unit="step", disable=not is_shown, delay=0 if progress else PROGRESS_DELAY_SECONDS) as bar,
+        tqdm(unit="step", disable=not is_shown, delay=delay, miniters=1, leave=False) as bar,
         _step_bar.set(bar),
     ):
         yield

@@ -65,7 +65,7 @@ class InputReader:
         if isinstance(model.form, Unsupported) and model.form.is_unknown_model and not allow_unknown:
             raise TypeError(
                 f"This model can't be read: {model.form.reason}. Use a Gaussian process, an SVM, KernelRidge, a linear "
-                "model, an ensemble of those or a KernelExpansion; or pass a background and n_permutations."
+                "model, an ensemble of those or a KernelExpansion; or pass n_permutations and a background."
             )
         return cls(model, model.column_count, model.columns, feature_names)
 

@@ -6,7 +6,7 @@
 __all__ = ['MAX_PANELS', 'compute_lobatto_rule', 'RuleBuilder']
 
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #5e8830f9
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from scipy.special import eval_legendre, roots_jacobi
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.gauss_rules import compute_gauss_rule
+from ..core.parallel import report_step
 from ..core.semivalues import Shapley
 from ..kernels.statistics import Statistic, compute_statistic
 from .components import Component, compute_probe, compute_slices
@@ -134,7 +135,6 @@ class RuleBuilder:
     components: Sequence[Component]
     noise: float | Floats  # the rounding error of each output's predictions
     tolerance: float  # of each rule, relative to the variance
-    report_progress: Callable[[], object] = lambda: None
 
     def _compute_slices(self, index: int, columns: KernelColumns) -> Floats:
         return np.asarray(sum(compute_slices(part, index, columns, part.sample) for part in self.components))
@@ -181,7 +181,7 @@ class RuleBuilder:
         panels = self._evaluate_panels(index, marginal, np.arange(count) / count, np.full(count, 1 / count))
         max_count = min(MAX_PANELS, 4 * MAX_PANELS // np.size(self.noise))  # bounds the memory of the slices
         while True:
-            self.report_progress()
+            report_step()
             if panels.is_coarse.sum() >= 4:
                 self._check_length_scales(index, marginal)
             errors = panels.estimate_errors(self.noise)
@@ -214,7 +214,7 @@ class RuleBuilder:
 
     def create_rule(self, index: int) -> Rule:
         """Return the rule of the input `index`, with an error of about `tolerance` at most if the limits allow."""
-        self.report_progress()
+        report_step()
         marginal = self.distribution.marginals[index]
         if isinstance(marginal, ContinuousMarginal):
             return self._create_continuous_rule(index, marginal)

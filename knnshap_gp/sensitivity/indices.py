@@ -15,11 +15,9 @@ from math import comb
 
 import numpy as np
 from scipy.spatial.distance import squareform
-from tqdm import tqdm
 
 from ..core.arrays import Floats, RandomState, TableLike
-from ..core.costs import PROGRESS_DELAY_SECONDS
-from ..core.parallel import check_run_options, single_threaded_blas
+from ..core.parallel import check_run_options, count_steps, single_threaded_blas
 from ..core.validation import check_integer, check_option, check_result_size
 from ..dependence.detection import measure_dependence
 from ..dependence.mixture import DistributionLike, Gaussians, read_distribution
@@ -80,7 +78,6 @@ class _Analysis:
     has_pairs: bool
     n_jobs: int | None
     progress: bool | None
-    report_progress: Callable[[], object]
 
     def _compute_indices(
         self, outputs: Sequence[Sequence[Component]], scales: Floats, noises: Floats
@@ -92,12 +89,10 @@ class _Analysis:
         noises = noises / units
         components = [merge_outputs(parts, units) for parts in zip(*outputs, strict=True)]
         rule_tolerance = _RULE_TOLERANCE / len(players)
-        builder = RuleBuilder(self.distribution, components, 16 * noises, rule_tolerance, self.report_progress)
+        builder = RuleBuilder(self.distribution, components, 16 * noises, rule_tolerance)
         rules = [builder.create_rule(index) for index in range(len(players))]
         tolerance = _VARIANCE_TOLERANCE * scales[0] ** 2
-        decomposition = decompose_components(
-            components, rules, players, _MODEL_TOLERANCE * scales[0], tolerance, self.report_progress
-        )
+        decomposition = decompose_components(components, rules, players, _MODEL_TOLERANCE * scales[0], tolerance)
         nodes, weights, shapley_error = _select_shapley_rule(len(names) if decomposition.products else 1)
         pair_count = self.has_pairs * comb(len(names), 2)
         sums = VarianceSums(np.zeros((len(units), len(nodes), 1)), np.zeros((len(units), pair_count)), 0.0)
@@ -106,7 +101,7 @@ class _Analysis:
             if estimate_tensor_seconds(products) < loop.seconds:
                 sums = sum_tensor(products, nodes, has_pairs=self.has_pairs)
             else:
-                sums = loop.run(self.n_jobs, self.progress, self.report_progress)
+                sums = loop.run(self.n_jobs, self.progress)
         additive_variances = np.broadcast_to(decomposition.additive_variances, (len(units), len(players)))
         for output, unit in enumerate(units.tolist()):
             additive = np.bincount(players, additive_variances[output])
@@ -198,9 +193,8 @@ class _Job:
         try:
             distribution = InputDistribution(design.inputs, design.players)
             # The number of steps is unknown, since the rules and bases are adaptive.
-            is_hidden = self.progress is False
-            with tqdm(unit="step", disable=is_hidden, delay=PROGRESS_DELAY_SECONDS, miniters=1, leave=False) as bar:
-                results = _Analysis(distribution, design.has_pairs, self.n_jobs, self.progress, bar.update).analyze()
+            with count_steps(np.inf, self.progress):
+                results = _Analysis(distribution, design.has_pairs, self.n_jobs, self.progress).analyze()
         except NoExactSolverError:
             if not design.sample_count:
                 raise

@@ -8,7 +8,6 @@ __all__ = ['ProductTiles', 'VarianceSums', 'PairLoop']
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #9a24bc6a
 import math
 import operator
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +17,7 @@ from ..core.arrays import Floats, Ints
 from ..core.blocks import create_grid, split_range
 from ..core.costs import BLOCK_SECONDS, COLUMN_SECONDS, EXTENDED_COST_FACTOR, NODE_SECONDS, SET_SECONDS
 from ..core.jit import CodegenObject, jit, jit_inlined
-from ..core.parallel import run_blocks
+from ..core.parallel import report_step, run_blocks
 from ..core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, multiply_add, store
 
 
@@ -250,16 +249,14 @@ class PairLoop:
                 _sum_pair_games(self._products, selected, self._nodes, self._has_pairs, extended, totals)
         return totals
 
-    def run(
-        self, n_jobs: int | None, progress: bool | None, report_progress: Callable[[], object] = lambda: None
-    ) -> VarianceSums:
+    def run(self, n_jobs: int | None, progress: bool | None) -> VarianceSums:
         tiles = split_range(len(self._magnitudes), (BLOCK_SECONDS / self._tile_seconds) ** 0.5)
         blocks = create_grid(lambda first, second: (first, second), tiles, tiles)
         totals = np.zeros(self._shape)
 
         def add_block(_: object, sums: Floats) -> None:
             _flush_sums(sums, totals, True)
-            report_progress()
+            report_step()
 
         run_blocks(self, blocks, add_block, seconds=self.seconds, n_jobs=n_jobs, progress=progress)
         sums = np.array([math.fsum(parts) for parts in totals.reshape(-1, 2 * LANE_COUNT).tolist()])

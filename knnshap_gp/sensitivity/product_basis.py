@@ -6,7 +6,7 @@
 __all__ = ['MAX_PAIR_FACTORS', 'MAX_COEFFICIENTS', 'Decomposition', 'decompose_components']
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #ed6185c6
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -21,6 +21,7 @@ from scipy.special import factorial
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
+from ..core.parallel import report_step
 from ..core.simd import LANE_COUNT, to_tiles
 from ..kernels.statistics import ColumnSum
 from ..products.sums import is_shortenable, shorten_terms
@@ -145,9 +146,7 @@ def _check_product_count(product_count: int, input_count: int) -> None:
         )
 
 
-def _select_products(
-    components: Sequence[Component], rules: Sequence[Rule], tolerance: float, report_progress: Callable[[], object]
-) -> list[_Products]:
+def _select_products(components: Sequence[Component], rules: Sequence[Rule], tolerance: float) -> list[_Products]:
     """Return the products that remain after dropping the smallest, whose norms add up to at most `tolerance`."""
     blocks = []
     large_count = 0
@@ -156,7 +155,7 @@ def _select_products(
             blocks.append(block)
             large_count += int(np.count_nonzero(np.abs(block.term.weights) > tolerance))
             _check_product_count(large_count, len(rules))
-            report_progress()
+            report_step()
     norms = np.sort(np.abs(np.concatenate([[], *(block.term.weights for block in blocks)])))
     norms = norms[norms.cumsum() > tolerance]
     _check_product_count(len(norms), len(rules))
@@ -209,7 +208,6 @@ def _project_products(
     input_players: Ints,
     tolerance: float,
     variance_tolerance: float,
-    report_progress: Callable[[], object],
 ) -> tuple[ProductTiles, float]:
     """Return the coefficients, truncated within `tolerance`, and the variance outside the bases."""
     tiles = []  # for each input and block, as (tiles, coefficients, lanes)
@@ -224,7 +222,7 @@ def _project_products(
             length = 1 + np.count_nonzero(tail_norms > tolerance / (len(rules) * len(blocks)))
             tiles.append(to_tiles(coefficients[:length].T))
             coefficient_count += tiles[-1].size
-            report_progress()
+            report_step()
         if coefficient_count > MAX_COEFFICIENTS:
             raise NoExactSolverError(
                 f"The model's factors need over {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
@@ -278,21 +276,18 @@ def decompose_components(
     input_players: Ints,
     tolerance: float,
     variance_tolerance: float,
-    report_progress: Callable[[], object] = lambda: None,
 ) -> Decomposition:
     """Decompose the sum of `parts`. Each approximation may cost `tolerance`, and the bases `variance_tolerance`."""
     additive = [part for part in parts if part.is_additive]
     others = [part for part in parts if not part.is_additive]
-    blocks = _select_products(others, rules, tolerance, report_progress)
+    blocks = _select_products(others, rules, tolerance)
     columns = [_compute_additive_variance(additive, blocks, *item) for item in enumerate(rules)]
     variances = np.column_stack(np.broadcast_arrays(*columns))
     # Dropping and truncation apply to every product, and shortening and interpolation only to some.
     step_count = max((2 + is_shortenable(part.terms) + (part.terms.degree > 0) for part in others), default=0)
     if not blocks:
         return Decomposition(variances, step_count * tolerance)
-    products, lost_variance = _project_products(
-        blocks, rules, input_players, tolerance, variance_tolerance, report_progress
-    )
+    products, lost_variance = _project_products(blocks, rules, input_players, tolerance, variance_tolerance)
     operation_count = len(rules) * (1 + max(block.term.terms.degree for block in blocks))
     noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(products.weights))
     return Decomposition(variances, step_count * tolerance, products, lost_variance, noise)
