@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.columns import gather_cells
+from ..core.columns import densify_table, gather_cells
 from ..core.tables import Table, to_dense
-from .encoding import Encoding, densify_table
+from .encoding import Encoding
 from .mixture import Gaussians, check_coordinate_count
 from ..kernels.column_map import MIXED, ColumnMap, ColumnPlayers
 from ..kernels.kernels import Unsupported

@@ -16,9 +16,10 @@ from scipy import sparse
 from ..core import costs
 from ..core.arrays import Floats, Matrix
 from ..core.blocks import split_range
+from ..core.columns import densify_table
 from ..core.parallel import map_in_threads
 from ..core.pipelines import explain_failures, prepare_pipeline_input
-from ..core.tables import Table, to_dense
+from ..core.tables import Table
 from .hybrids import describe_dtypes
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import Expansion, KernelForm, evaluate_prior_variance, get_variance
@@ -37,7 +38,7 @@ _PROBABILITY_TOLERANCE = 1e-7  # for log-odds, since scikit-learn rounds and cli
 def call_model(model: FittedModel, table: Table) -> Floats:
     """Return the model's own output on `table`, as (rows, outputs)."""
     if model.requires_dense and table.is_sparse:
-        table = replace(table, data=to_dense(table.data, table.name))
+        table = densify_table(table)
     elif table.is_sparse:  # LIBSVM accepts only 32-bit indices
         arrays = (table.data.data, *sparse.safely_cast_index_arrays(table.data, np.int32, table.name))
         table = replace(table, data=type(table.data)(arrays, shape=table.data.shape))

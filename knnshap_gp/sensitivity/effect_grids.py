@@ -18,8 +18,8 @@ from numpy.typing import ArrayLike
 from scipy.stats import qmc
 
 from ..core.arrays import AnyArray, Floats, Ints
-from ..core.columns import encode_levels, read_numeric_column, replace_columns
-from ..core.tables import Table, is_missing, to_array, to_dense
+from ..core.columns import densify_table, encode_levels, read_numeric_column, replace_columns
+from ..core.tables import Table, is_missing, to_array
 from .marginals import DiscreteMarginal, Inputs, Marginal
 
 MIN_SAMPLE_SIZE = 1024
@@ -123,7 +123,7 @@ def create_hybrids(table: Table, rows: Ints, grids: Sequence[Grid], indices: Seq
 # %% ../../nbs/sensitivity/15_effect_grids.ipynb #b4e1fb6d
 def draw_sample(inputs: Inputs) -> Table:
     """Return the rows of `X`, repeated as needed, with quasi-random values for the features in `bounds`."""
-    table = inputs.table if not inputs.table.is_sparse else replace(inputs.table, data=to_dense(inputs.table.data, "X"))
+    table = densify_table(inputs.table)
     if not inputs.marginals:
         return table
     size = len(table) * -(-MIN_SAMPLE_SIZE // len(table))

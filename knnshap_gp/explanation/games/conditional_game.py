@@ -13,9 +13,9 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.blocks import split_range
+from ...core.columns import densify_table
 from ...core.costs import CELL_SECONDS
 from ...core.tables import Table
-from ...dependence.encoding import densify_table
 from ...dependence.expectation import Expectation
 from ...dependence.mixture import Gaussians
 from ...dependence.models import RowSampler, create_gaussian_model, draw_uniforms
