@@ -12,7 +12,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, ndtr
 
-from ..core.arrays import Bools, Floats
+from ..core.arrays import Bools, Floats, Ints
+from ..core.parallel import report_step
 
 # %% ../../nbs/curation/08_target_noise.ipynb #e71cf3cc
 def compute_intervals(targets: Floats) -> Floats:
@@ -40,6 +41,20 @@ def _compute_gross_probabilities(targets: Floats, residual_bounds: Floats) -> Fl
     probabilities: Floats = upper - lower + 1e-30
     return probabilities
 
+# %% ../../nbs/curation/08_target_noise.ipynb #ba9336c4
+_STRATUM_COUNT = 2000
+_TAIL_ROW_COUNT = 1000
+
+
+def _sample_rows(residuals: Floats, weights: Floats) -> tuple[Ints, Floats]:
+    """Return the indices of a stratified sample, and the total of `weights` that each stands for."""
+    if len(residuals) <= _STRATUM_COUNT + _TAIL_ROW_COUNT:
+        return np.arange(len(residuals)), weights
+    order = np.argsort(residuals)
+    tail_start = len(order) - _TAIL_ROW_COUNT
+    edges = np.append(np.arange(_STRATUM_COUNT) * tail_start // _STRATUM_COUNT, np.arange(tail_start, len(order) + 1))
+    return order[(edges[:-1] + edges[1:]) // 2], np.add.reduceat(weights[order], edges[:-1])
+
 # %% ../../nbs/curation/08_target_noise.ipynb #cc2e0a85
 _KNOT_COUNT = 32  # of the marginal distribution function
 _PRIOR_ERROR_LOG_ODDS = np.array([-4.5, -5.5, -5.5, -6.5])  # another row's target, and each scale of gross errors
@@ -64,37 +79,42 @@ def fit_target_noise(
     sample = np.argsort(predictions)[np.linspace(0, len(targets) - 1, 3 * _KNOT_COUNT + 2)[1:-1].astype(int), None]
     levels = 2 * np.searchsorted(np.sort(predictions), predictions) / len(targets) - 1
     typical_spread = np.median(spreads)
-    log_spreads = np.log(spreads / typical_spread)
+    log_spreads = np.log(spreads / typical_spread).T
+    fitted_rows, fitted_weights = _sample_rows(np.abs(targets - predictions) / spreads.mean(axis=0), weights)
 
-    def evaluate(parameters: Floats) -> tuple[float, TargetNoiseFit]:
+    def evaluate(parameters: Floats, rows: Ints, row_weights: Floats) -> tuple[float, TargetNoiseFit]:
         log_odds, (shift, log_scale, tail_logit, skew, skew_slope), powers = np.split(
             parameters, [_SOURCE_COUNT, -len(spreads)]
         )
-        odds = np.exp(_PRIOR_ERROR_LOG_ODDS + log_odds)
-        scales = typical_spread * np.exp(log_scale + (powers + 1 / len(spreads)) @ log_spreads)
-        medians = predictions + shift * scales
-        skews = skew + 3 * skew_slope * levels
-        tail_weight = expit(tail_logit)
-        lower, upper = _normalize_residuals((bounds - medians) / scales, tail_weight, skews)
+
+        def normalize(values: Floats, indices: Ints) -> tuple[Floats, Floats, Floats]:
+            scales = typical_spread * np.exp(log_scale + log_spreads[indices] @ (powers + 1 / len(spreads)))
+            medians = predictions[indices] + shift * scales
+            skews = skew + 3 * skew_slope * levels[indices]
+            return _normalize_residuals((values - medians) / scales, expit(tail_logit), skews), medians, scales
+
+        (lower, upper), medians, scales = normalize(bounds[:, rows], rows)
         signs = np.where(lower > 0, -1.0, 1.0)  # the upper tail is mirrored, to avoid cancellation
         correct = np.abs(ndtr(signs * upper) - ndtr(signs * lower))
-        marginal = ndtr(_normalize_residuals((knots - medians[sample]) / scales[sample], tail_weight, skews[sample]))
-        swapped = np.diff(np.interp(bounds, knots, marginal.mean(axis=0), left=0, right=1), axis=0)[0]
-        wrong = (odds[0] * swapped + odds[1:] @ gross) * ~is_verified
+        marginal = ndtr(normalize(knots, sample)[0]).mean(axis=0)
+        swapped = np.diff(np.interp(bounds[:, rows], knots, marginal, left=0, right=1), axis=0)[0]
+        odds = np.exp(_PRIOR_ERROR_LOG_ODDS + log_odds)
+        wrong = (odds[0] * swapped + odds[1:] @ gross[:, rows]) * ~is_verified[rows]
         totals = correct + wrong + 1e-40
-        log_likelihood = weights @ (np.log(totals) - np.log1p(odds.sum()) * ~is_verified)
+        log_likelihood = row_weights @ (np.log(totals) - np.log1p(odds.sum()) * ~is_verified[rows])
         return parameters @ parameters / 2 - log_likelihood, TargetNoiseFit(wrong / totals, medians, scales)
 
     def find_mode(odds_bounds: tuple[float, float]) -> tuple[float, TargetNoiseFit]:
         limits = np.array([odds_bounds] * _SOURCE_COUNT + [(-4, 4)] * (5 + len(spreads)))
         optimum = minimize(
-            lambda parameters: evaluate(parameters)[0] / weights.sum(),
+            lambda parameters: evaluate(parameters, fitted_rows, fitted_weights)[0] / weights.sum(),
             limits.mean(axis=1),
             method="SLSQP",
             bounds=limits,
             options={"eps": 1e-5, "ftol": 0.02 / weights.sum()},
         )
-        return evaluate(optimum.x)
+        report_step()
+        return evaluate(optimum.x, np.arange(len(targets)), weights)
 
     rare_loss, rare = find_mode((-1, -1))
     free_loss, free = find_mode((-2, 4))
