@@ -11,6 +11,7 @@ from sklearn.gaussian_process.kernels import RBF, Matern
 
 type Row = dict[str, object]
 type Floats = NDArray[np.float64]
+type Labels = NDArray[np.intp]
 type ClassificationData = dict[str, NDArray[np.number]]
 
 
@@ -41,6 +42,21 @@ def make_classification_data(row_count: int, feature_count: int, test_row_count:
     X = rng.normal(size=(len(y), feature_count))
     X[:, 0] += y
     return {"X": X[:row_count], "y": y[:row_count], "X_test": X[row_count:], "y_test": y[row_count:]}
+
+
+def add_uniform_noise(_X: Floats, y: Labels, rng: np.random.Generator) -> Labels:
+    """Replace 10% of the labels with any other label."""
+    class_count = y.max() + 1
+    return np.where(rng.random(len(y)) < 0.1, (y + rng.integers(1, class_count, len(y))) % class_count, y)
+
+
+def make_noisy_clusters(row_count: int, feature_count: int, class_count: int) -> tuple[NDArray[np.float32], Labels]:
+    """Draw one Gaussian cluster per class, with 10% wrong labels."""
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, class_count, row_count)
+    X = rng.standard_normal((row_count, feature_count), np.float32)
+    X += rng.standard_normal((class_count, feature_count), np.float32)[y]
+    return X, add_uniform_noise(X, y, rng)
 
 
 def make_normal_rows(row_count: int, feature_count: int, seed: int = 1) -> Floats:

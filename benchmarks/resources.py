@@ -23,7 +23,7 @@ type Job = Callable[[], ks.ValuationResult | ks.Explanation]
 _TIMING_SCRIPT = "import time\n{setup}\nstart = time.perf_counter()\n{call}\nprint(time.perf_counter() - start)"
 # The package imports its modules on first use, so a bare `import knnshap_gp` would measure nothing.
 _PACKAGE_IMPORT = "from knnshap_gp import InterventionalExplainer, knn_shapley"
-_SETUP = f"from measure import *\nfrom sklearn.neighbors import KNeighborsClassifier\n{_PACKAGE_IMPORT}\n"
+_SETUP = f"from measure import *\nfrom sklearn.neighbors import *\nimport knnshap_gp as ks\n{_PACKAGE_IMPORT}\n"
 _VALUATION_CALL = "knn_shapley(KNeighborsClassifier({model}), **make_classification_data({size}), {options})"
 
 
@@ -34,11 +34,19 @@ def measure_startup() -> Iterator[Row]:
         seconds = statistics.median(float(run_script(script)) for _ in range(3))
         yield {"step": f"importing `knn_shapley` and an explainer, {step}", "cold": None, "warm": seconds}
     format_valuation = partial(_VALUATION_CALL.format, model="", size="20_000, 5, 10", options="")
+    labeled_rows = "X := make_normal_rows(2000, 5), X[:, 0]"
+    gp_and_rows = "fit_gp(50, 8), make_normal_rows(200, 8)"
     for step, call in {
         "first valuation": format_valuation(),
         "first weighted valuation": format_valuation(model="weights='distance'"),
         "first valuation of groups": format_valuation(options="groups=np.arange(20_000) % 9"),
         "first explanation": "InterventionalExplainer(fit_gp(50, 8), make_normal_rows(9, 8)).explain(np.ones(8))",
+        "first conditional explanation": f"ks.ConditionalExplainer({gp_and_rows}).explain(np.ones(8))",
+        "first sensitivity indices": f"ks.compute_sensitivity_indices({gp_and_rows})",
+        "first indices of dependent features": f"ks.compute_sensitivity_indices({gp_and_rows}.cumsum(axis=1))",
+        "first feature effects": f"ks.compute_feature_effects({gp_and_rows}, return_std=True)",
+        "first label issues": f"ks.find_label_issues(KNeighborsClassifier(), {labeled_rows} > 0)",
+        "first subset": f"ks.select_subset(KNeighborsClassifier(), {labeled_rows} > 0, n_rows=100)",
     }.items():
         script = _TIMING_SCRIPT.format(setup=_SETUP, call=call)
         with tempfile.TemporaryDirectory() as cache_directory:
@@ -97,10 +105,14 @@ def measure_threads() -> Iterator[Row]:
         }
 
 
-def measure_memory() -> Iterator[Row]:
-    format_valuation = partial(_VALUATION_CALL.format, model="", options="n_jobs=2, progress=False")
+def _measure_peak_megabytes(script: str) -> float:
     # Not ru_maxrss, which a child inherits from this process.
     print_peak = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    return int(run_script(f"{_SETUP}{script}\n{print_peak}")) * 1024 / 1e6
+
+
+def measure_memory() -> Iterator[Row]:
+    format_valuation = partial(_VALUATION_CALL.format, model="", options="n_jobs=2, progress=False")
     for work, call in {
         "nothing but the imports": "",
         "valuing 1,000,000 × 16, 64 test rows": format_valuation(size="10**6, 16, 64"),
@@ -110,5 +122,12 @@ def measure_memory() -> Iterator[Row]:
             "InterventionalExplainer(fit_gp(2000, 2000), make_normal_rows(100, 2000)).explain(np.ones(2000))"
         ),
     }.items():
-        kibibytes = int(run_script(f"{_SETUP}{call}\n{print_peak}"))
-        yield {"work": work, "megabytes": kibibytes * 1024 / 1e6}
+        yield {"work": work, "megabytes": _measure_peak_megabytes(call)}
+
+
+def measure_label_issue_memory() -> Iterator[Row]:
+    """Yield the row for a million labels, which has a section of its own because it takes minutes."""
+    data = "*make_noisy_clusters(10**6, 64, 5000)"
+    options = "epsilon=0.05, neighbors=ks.FaissNeighbors(), n_jobs=2, progress=False"
+    megabytes = _measure_peak_megabytes(f"ks.find_label_issues(KNeighborsClassifier(), {data}, {options})")
+    yield {"work": "`find_label_issues` with FAISS, 1,000,000 × 64, 5,000 classes", "megabytes": megabytes}

@@ -35,6 +35,7 @@ SECTIONS = {
     "startup": "resources:measure_startup",
     "threads": "resources:measure_threads",
     "memory": "resources:measure_memory",
+    "label_issue_memory": "resources:measure_label_issue_memory",
     "approximate": "approximate:measure_approximate_index",
 }
 
