@@ -6,9 +6,11 @@
 __all__ = ['MIXED', 'ColumnPlayers', 'Step', 'ColumnMap']
 
 # %% ../../nbs/kernels/07_column_map.ipynb #ae4cb296
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from copy import copy
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from operator import methodcaller
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,14 +39,17 @@ class ColumnPlayers(NamedTuple):
         return ColumnPlayers(np.array(MIXED), type(step).__name__)
 
 # %% ../../nbs/kernels/07_column_map.ipynb #0cfab750
-class Step(Protocol):
-    """A fitted, picklable transformation of rows. Steps are compared by identity."""
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A fitted, picklable transformation of rows. By default each output column belongs to its input's player."""
 
-    def transform(self, data: NativeTable) -> NativeTable:
-        """Transform the rows. It may modify `data`."""
+    transform: Callable[[NativeTable], NativeTable]  # it may modify its argument
+    trace_players: Callable[[ColumnPlayers], ColumnPlayers] = copy  # it is never given a scalar
 
-    def trace_players(self, columns: ColumnPlayers) -> ColumnPlayers:
-        """Return the player of each output column. `columns.players` is not a scalar."""
+    @classmethod
+    def from_sources(cls, transform: Callable[[NativeTable], NativeTable], sources: Ints) -> Step:
+        """Return a step whose output `i` depends only on the input `sources[i]`."""
+        return cls(transform, methodcaller("select", sources))
 
 
 @dataclass(frozen=True)

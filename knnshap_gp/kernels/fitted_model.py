@@ -49,7 +49,7 @@ class Outputs:
 
     def _list_pairs(self) -> list[tuple[int, ...]]:
         """Return the positive and the negative class of each column."""
-        step = -1 if self.layout is OutputLayout.REVERSED_PAIRS else 1
+        step = 1 if self.layout is OutputLayout.PAIRS else -1
         return [pair[::step] for pair in combinations(range(len(self.names)), 2)]
 
     @property
@@ -72,8 +72,7 @@ class Outputs:
         identity = np.eye(len(self.names))
         if self.layout is OutputLayout.CLASSES:
             return identity
-        pairs = [(1, 0)] if self.layout is OutputLayout.BINARY else self._list_pairs()
-        return np.array([identity[positive] - identity[negative] for positive, negative in pairs])
+        return np.array([identity[positive] - identity[negative] for positive, negative in self._list_pairs()])
 
 # %% ../../nbs/kernels/10_fitted_model.ipynb #a97c3dbc
 def call_in_order(functions: Sequence[Callable[[NativeTable], NativeTable]], data: NativeTable) -> NativeTable:

@@ -8,7 +8,7 @@ __all__ = ['Constant', 'Exponential', 'Matern', 'RationalQuadratic', 'ExpSineSqu
 
 # %% ../../nbs/kernels/03_kernels.ipynb #64d7fc1c
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
@@ -114,14 +114,11 @@ class Unsupported:
 # %% ../../nbs/kernels/03_kernels.ipynb #e4e92947
 def _evaluate_matern(squared_distance: Floats, nu: float) -> Floats:
     t = np.sqrt(2 * nu * squared_distance)
-    values: Floats
     if nu in (0.5, 1.5, 2.5):
-        values = np.exp(-t) * (1.0 if nu == 0.5 else 1 + t if nu == 1.5 else 1 + t * (1 + t / 3))
-    else:
-        with np.errstate(all="ignore"):  # 0 times infinity at both ends of the range
-            values = 2 ** (1 - nu) / special.gamma(nu) * t**nu * special.kv(nu, t)
-        values = np.where(np.isfinite(values), values, t < nu)
-    return values
+        return np.asarray(np.exp(-t) * (1.0 if nu == 0.5 else 1 + t if nu == 1.5 else 1 + t * (1 + t / 3)))
+    with np.errstate(all="ignore"):  # 0 times infinity at both ends of the range
+        values = 2 ** (1 - nu) / special.gamma(nu) * t**nu * special.kv(nu, t)
+    return np.where(np.isfinite(values), values, t < nu)
 
 
 def evaluate_kernel(kernel: Kernel, get_sum: Callable[[ColumnQuantity], Floats], on_diagonal: bool = False) -> Floats:
@@ -154,22 +151,19 @@ def evaluate_kernel(kernel: Kernel, get_sum: Callable[[ColumnQuantity], Floats],
             return evaluate_kernel(base_kernel, get_sum, on_diagonal) ** exponent
 
 
+def _iterate_quantities(kernel: Kernel | ColumnSum | float) -> Iterator[ColumnQuantity]:
+    if isinstance(kernel, (ColumnSum, ColumnFactor)):
+        yield kernel
+    else:
+        for field in getattr(kernel, "__dict__", {}).values():
+            yield from _iterate_quantities(field)
+
+
 def iterate_column_sums(kernel: Kernel) -> Iterator[ColumnSum]:
     """Yield the column sums on which `kernel` depends."""
-    for field in vars(kernel).values():
-        if isinstance(field, ColumnSum):
-            yield field
-        elif is_dataclass(type(field)):
-            yield from iterate_column_sums(field)
+    return (quantity for quantity in _iterate_quantities(kernel) if isinstance(quantity, ColumnSum))
 
 
 def iterate_column_factors(kernel: Kernel) -> Iterator[ColumnFactor]:
     """Yield the column factors of `kernel`."""
-    match kernel:
-        case ColumnFactor():
-            yield kernel
-        case Sum(left, right) | Product(left, right):
-            yield from iterate_column_factors(left)
-            yield from iterate_column_factors(right)
-        case Power(base):
-            yield from iterate_column_factors(base)
+    return (quantity for quantity in _iterate_quantities(kernel) if isinstance(quantity, ColumnFactor))

@@ -6,10 +6,12 @@
 __all__ = ['get_library', 'unwrap_frozen', 'find_override', 'iterate_parts', 'has_custom_copy', 'is_user_code']
 
 # %% ../../nbs/readers/01_inspection.ipynb #4f25a580
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from inspect import isroutine
-from types import ModuleType
+from itertools import chain
+from types import ModuleType, NoneType
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
@@ -31,7 +33,7 @@ def unwrap_frozen(model: Estimator) -> Estimator:
     return unwrap_frozen(model.estimator) if isinstance(model, FrozenEstimator) else model
 
 # %% ../../nbs/readers/01_inspection.ipynb #b1ef8699
-_METHOD_NAME_PARTS = ("predict", "decision", "transform", "latent", "kernel", "getattr", "_iter")
+_RELEVANT_NAME = re.compile("(?!set_|fit).*(predict|decision|transform|latent|kernel|getattr|_iter)")
 
 
 def find_override(model: object, registered_types: Iterable[type] = ()) -> str | None:
@@ -39,27 +41,25 @@ def find_override(model: object, registered_types: Iterable[type] = ()) -> str |
     bases = type(model).__mro__
     known_types = {base for base in bases if get_library(base) in (*_MODEL_LIBRARIES, "builtins", "abc")}
     known_types.update(base for kind in registered_types if kind in bases for base in kind.__mro__)
-    for owner in (model, *(base for base in bases if base not in known_types)):
-        for name in vars(owner):
-            is_relevant = any(part in name for part in _METHOD_NAME_PARTS) and not name.startswith(("set_", "fit"))
-            is_override = is_relevant and any(callable(getattr(base, name, None)) for base in known_types)
-            if is_override or name in _PREDICTION_METHODS:
-                return name
+    owners = (model, *(base for base in bases if base not in known_types))
+    for name in filter(_RELEVANT_NAME.match, chain.from_iterable(map(vars, owners))):
+        if name in _PREDICTION_METHODS or any(callable(getattr(base, name, None)) for base in known_types):
+            return name
     return None
 
 # %% ../../nbs/readers/01_inspection.ipynb #efbfcd20
 _FIT_ATTRIBUTES = {"score_func", "scoring", "optimizer", "cv", "memory", "scorer_"}  # no part of a prediction
 _DATA_ATTRIBUTES = {"vocabulary_", "f_", "bsplines_", "closs"}  # only a library's data and helper objects
+_ATOMIC_TYPES = (str, int, float, type, ModuleType, NoneType)
 _COPY_METHODS = {"__deepcopy__", "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__"}
 
 
 def iterate_parts(name: str, value: NativeTable, seen: set[int]) -> Iterator[tuple[str, Estimator]]:
     """Yield `value` and the objects in it that a prediction can depend on, each with its attribute's name."""
-    is_skipped = name in _FIT_ATTRIBUTES or name in _DATA_ATTRIBUTES
-    if is_skipped or id(value) in seen or isinstance(value, str | int | float | type | ModuleType | None):
+    if isinstance(value, _ATOMIC_TYPES) or name in _FIT_ATTRIBUTES or name in _DATA_ATTRIBUTES or id(value) in seen:
         return
     seen.add(id(value))
-    if isinstance(value, list | tuple | dict):
+    if isinstance(value, (list, tuple, dict)):
         for item in value.values() if isinstance(value, dict) else value:
             yield from iterate_parts(name, item, seen)
         return
@@ -72,7 +72,7 @@ def iterate_parts(name: str, value: NativeTable, seen: set[int]) -> Iterator[tup
 def has_custom_copy(part: Estimator) -> bool:
     """Return whether a class from outside the libraries defines how `part` is copied."""
     bases = type(unwrap_frozen(part)).__mro__  # a FrozenEstimator forwards `__deepcopy__`
-    return any(_COPY_METHODS & vars(base).keys() for base in bases if get_library(base) not in _LIBRARIES)
+    return any(get_library(base) not in _LIBRARIES for base in bases[:-1] if _COPY_METHODS & vars(base).keys())
 
 
 def is_user_code(part: object) -> bool:
@@ -80,5 +80,7 @@ def is_user_code(part: object) -> bool:
     library = get_library(type(part))
     if library in _MODEL_LIBRARIES:
         methods = (getattr(type(part), name, None) for name in (*_PREDICTION_METHODS, "transform", "inverse_transform"))
-        return any(isroutine(method) and get_library(method) not in _MODEL_LIBRARIES for method in methods)
+        return any(
+            get_library(method) not in _MODEL_LIBRARIES and isroutine(method) for method in filter(None, methods)
+        )
     return not isinstance(part, np.ufunc) and (callable(part) or library not in _DATA_LIBRARIES)

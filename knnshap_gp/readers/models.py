@@ -14,26 +14,20 @@ from importlib import import_module
 from types import MethodType
 
 import numpy as np
-from sklearn import config_context, get_config
 
-from ..core.arrays import Estimator, Floats, NativeTable
+from ..core.arrays import Estimator, NativeTable
 from ..core.validation import check_option
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernels import Unsupported
 from . import sklearn_ensembles, sklearn_estimators, sklearn_pipelines  # noqa: F401 (register readers)
 from .inspection import get_library, has_custom_copy, is_user_code, iterate_parts
 from .outputs import DERIVED_OUTPUTS
-from .registry import call_method, dispatch_reader, read_estimator
+from .registry import bind_container, call_method, dispatch_reader, read_estimator
 
 type Model = Estimator | Callable[..., object]
 _OUTPUT_BY_METHOD = {"predict": "predict", "decision_function": "decision_function", "predict_proba": "proba"}
 _READER_MODULES = {"gpytorch": "knnshap_gp.readers.gpytorch_models", "botorch": "knnshap_gp.readers.botorch_models"}
 _FLOAT32_PRECISION = 1e-6
-
-
-def _call_with_container(container: str, predict: Callable[[NativeTable], Floats], data: NativeTable) -> Floats:
-    with config_context(transform_output=container):  # a per-thread setting, which workers don't inherit
-        return predict(data)
 
 
 def _lower_precision(fitted: FittedModel) -> FittedModel:
@@ -56,7 +50,7 @@ def _read_copy(model: Estimator, output: str) -> FittedModel:
     fitted = read_estimator(deepcopy(model, shared), output)
     if any(getattr(part, "dtype", None) is np.dtype("f4") for _, part in parts):
         fitted = _lower_precision(fitted)
-    predict = partial(_call_with_container, get_config()["transform_output"], fitted.predict)
+    predict = bind_container(fitted.predict)
     is_user_defined = any(is_user_code(part) for _, part in parts)
     return replace(fitted, predict=predict, is_user_defined=is_user_defined, follows_input_dtype=True)
 

@@ -7,7 +7,7 @@ __all__ = []
 
 # %% ../../nbs/readers/08_sklearn_ensembles.ipynb #eb5c64b5
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -21,12 +21,12 @@ from sklearn.multioutput import MultiOutputClassifier, MultiOutputRegressor
 from sklearn.utils.metaestimators import available_if
 
 from ..core.arrays import AnyArray, Estimator, Floats, Ints, NativeTable
-from ..kernels.column_map import ColumnPlayers
+from ..kernels.column_map import Step
 from ..kernels.fitted_model import FittedModel, OutputLayout, Outputs, stack_models
 from ..kernels.kernel_form import KernelForm, append_affine, replace_link
 from ..kernels.kernels import Unsupported
+from .outputs import RescaledLogisticLink, compute_logistic_probabilities, normalize_one_vs_rest
 from .registry import describe_estimator, read_estimator, register_reader, select_method, wrap_model
-from .sklearn_links import RescaledLogisticLink, compute_logistic_probabilities, normalize_one_vs_rest
 
 
 def _stack_members(model: Estimator, members: Sequence[FittedModel]) -> FittedModel:
@@ -109,17 +109,9 @@ def _read_threshold_classifier(model: Estimator, output: str) -> FittedModel:
     return wrap_model(model, read_estimator(getattr(model, "estimator_", model.estimator), output))
 
 # %% ../../nbs/readers/08_sklearn_ensembles.ipynb #cf185d7d
-@dataclass(frozen=True, eq=False)
-class _ColumnSelection:
-    """The columns that a bagging member was fitted on, taken from an array as scikit-learn does."""
-
-    columns: Ints
-
-    def transform(self, data: NativeTable) -> NativeTable:
-        return (data if sparse.issparse(data) else np.asarray(data))[:, self.columns]
-
-    def trace_players(self, columns: ColumnPlayers) -> ColumnPlayers:
-        return columns.select(self.columns)
+def _take_columns(columns: Ints, data: NativeTable) -> NativeTable:
+    """Return the columns that a bagging member was fitted on, from an array as scikit-learn does."""
+    return (data if sparse.issparse(data) else np.asarray(data))[:, columns]
 
 
 @register_reader(BaggingRegressor, BaggingClassifier, fitted_attribute="estimators_")
@@ -131,7 +123,7 @@ def _read_bagging(model: Estimator, output: str) -> FittedModel:
     if output == "proba" and not hasattr(model.estimators_[0], "predict_proba"):
         return _describe_opaque(model, method, "counts votes")
     members = [
-        read_estimator(member, output).prepend_steps(_ColumnSelection(columns))
+        read_estimator(member, output).prepend_steps(Step.from_sources(partial(_take_columns, columns), columns))
         for member, columns in zip(model.estimators_, model.estimators_features_, strict=True)
     ]
     averaged = _average_members(model, members)

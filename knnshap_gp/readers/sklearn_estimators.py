@@ -30,7 +30,7 @@ from ..kernels import kernel_form as forms
 from ..kernels.expansion import KernelExpansion
 from ..kernels.fitted_model import FittedModel, OutputLayout, Outputs
 from ..kernels.kernels import Unsupported
-from . import sklearn_links as links
+from . import outputs as links
 from .registry import call_method, describe_estimator, register_reader, select_method
 from .sklearn_kernels import read_kernel, read_named_kernel
 
