@@ -186,8 +186,9 @@ def _split_by_distance(
     if not 1e-100 < upper_bounds.max() < 1e100:
         return [(games, is_selected, layout.table)]
     high = 2.0 ** (np.ceil(2 * np.log2(upper_bounds.max())) / 2)
-    typical = np.partition(lower_bounds, lower_bounds.size // 10, axis=None)[lower_bounds.size // 10]
-    low = 2.0 ** (np.floor(2 * np.log2(typical)) / 2) if typical > high / 4096 else 0.0
+    # A background from the training data coincides with points, and those games must not set the bound for the rest.
+    positive = np.sort(lower_bounds[lower_bounds > high / 4096])
+    low = 2.0 ** (np.floor(2 * np.log2(positive[len(positive) // 10])) / 2) if len(positive) else 0.0
     levels = []
     for level_low, is_in_level in [(low, lower_bounds >= low), (0.0, lower_bounds < low)]:
         is_used = is_in_level.any(axis=(1, 2))

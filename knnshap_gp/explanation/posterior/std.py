@@ -6,7 +6,7 @@
 __all__ = ['MAX_HYBRID_ROWS', 'get_posteriors', 'create_member_model', 'compute_posterior_std']
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #269f0ea3
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -27,7 +27,7 @@ from ...core.validation import check_result_size
 from ..games.model_games import InterventionalGame
 from ..hybrids import HybridTable
 from .prior_variance import PriorLayout
-from ..solvers.problem import ExplanationProblem
+from ..solvers.problem import ExplanationProblem, Job
 from ..solvers.selection import SolverSelector
 from ...kernels.fitted_model import FittedModel
 from ...kernels.kernel_form import Ensemble, KernelForm
@@ -51,21 +51,12 @@ class _Block(NamedTuple):
     references: slice = slice(None)
 
 
-def _sum_blocks(
-    problem: ExplanationProblem, task: Callable[[_Block], Floats], blocks: Sequence[_Block], seconds: float
-) -> Floats:
-    """Return the (rows, sets) sum of `task` over `blocks`."""
-    variances = np.zeros((len(problem.rows), problem.set_count))
-
-    def collect(block: _Block, result: Floats) -> None:
-        variances[block.rows] += result
-
-    problem.run_blocks(task, blocks, collect, seconds)
-    return variances
+def _add_variances(variances: Floats, block: _Block, result: Floats) -> None:
+    variances[block.rows] += result
 
 
 def _integrate_block(layout: PriorLayout, rows: Floats, index: str, max_order: int, block: _Block) -> Floats:
-    return layout.integrate_prior(rows[block.rows], block.references, index, max_order)
+    return layout.integrate_prior(layout.arrange_rows(rows[block.rows]), block.references, index, max_order)
 
 
 def _estimate_game_seconds(problem: ExplanationProblem, layout: ProductLayout) -> float:
@@ -73,14 +64,14 @@ def _estimate_game_seconds(problem: ExplanationProblem, layout: ProductLayout) -
     return estimate_game_seconds(layout.terms, problem.semivalue, problem.player_count, interaction_count)
 
 
-def _compute_prior(problem: ExplanationProblem, layout: PriorLayout, rows: Floats) -> Floats:
-    """Return the prior variances of one group of terms."""
+def _plan_prior(problem: ExplanationProblem, layout: PriorLayout, rows: Floats, variances: Floats) -> Job:
+    """Return the job that adds the prior variances of one group of terms to `variances`."""
     count = problem.reference_count
     row_seconds = count**2 * _estimate_game_seconds(problem, layout) * _TYPICAL_NODE_COUNT / 2
     row_blocks = split_range(len(rows), BLOCK_SECONDS / row_seconds)
     blocks = create_grid(_Block, row_blocks, split_range(count, count * BLOCK_SECONDS / row_seconds))
-    task = partial(_integrate_block, layout, layout.arrange_rows(rows), problem.index, problem.max_order)
-    return _sum_blocks(problem, task, blocks, row_seconds * len(rows))
+    task = partial(_integrate_block, layout, rows, problem.index, problem.max_order)
+    return Job(task, blocks, partial(_add_variances, variances), row_seconds * len(rows))
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #6e1f028e
 @dataclass(frozen=True)
@@ -131,10 +122,10 @@ def _expand_cached(kernel: Kernel) -> Terms:
     return expand_kernel(kernel, np.zeros((0, 0)), PRIOR_TOLERANCE)
 
 
-def _integrate_variances(
-    problem: ExplanationProblem, games: ProductGames, posterior: Posterior
-) -> Floats | Unsupported:
-    """Return the variances as (rows, sets), before scaling, if the kernel is a sum of products."""
+def _plan_integration(
+    problem: ExplanationProblem, games: ProductGames, posterior: Posterior, variances: Floats
+) -> list[Job] | Unsupported:
+    """Return the jobs that add to the (rows, sets) `variances`, before scaling, if the kernel is a sum of products."""
     rows = to_dense(problem.rows.get_matrix(posterior.column_map), problem.rows.table.name)
     references = to_dense(games.get_references(posterior.column_map), "background")
     if any(column_sum.statistic is Statistic.TANIMOTO for column_sum in iterate_column_sums(posterior.kernel)):
@@ -152,7 +143,7 @@ def _integrate_variances(
     check_result_size(problem.set_count * point_count, "With return_std=True, lower max_order or use feature_groups.")
     weights = games.reference_weights
     layouts = []
-    variances = np.zeros((len(rows), problem.set_count))
+    jobs = []
     linear_weights = np.zeros(column_count)
     row_seconds = COLUMN_SECONDS * problem.set_count * point_count**2
     for terms in groups:
@@ -162,11 +153,9 @@ def _integrate_variances(
             _, column_weights = fold_affine_terms(terms)
             linear_weights += 0 if column_weights is None else column_weights
             continue
-        over_references = ProductSum(
-            references, weights[:, None], np.arange(1), terms, posterior.column_map, column_players
-        )
-        variances += _compute_prior(problem, PriorLayout(over_references, player_count, references, weights), rows)
-        over_points = replace(over_references, points=posterior.points, weights=np.ones((point_count, 1)))
+        item = ProductSum(references, weights[:, None], np.arange(1), terms, posterior.column_map, column_players)
+        jobs.append(_plan_prior(problem, PriorLayout(item, player_count, references, weights), rows, variances))
+        over_points = replace(item, points=posterior.points, weights=np.ones((point_count, 1)))
         layouts.append(ProductLayout(over_points, player_count, references, weights))
         row_seconds += point_count * len(references) * _estimate_game_seconds(problem, layouts[-1])
     membership = sparse.eye_array(player_count, format="csr")[:, column_players]
@@ -175,24 +164,19 @@ def _integrate_variances(
     )
     size = min(max(ROW_GROUP_SIZE, BLOCK_SECONDS / row_seconds), BLOCK_BYTES / (8 * problem.set_count * point_count))
     blocks = create_grid(_Block, split_range(len(rows), size))
-    return variances + _sum_blocks(problem, task, blocks, row_seconds * len(rows))
+    return [*jobs, Job(task, blocks, partial(_add_variances, variances), row_seconds * len(rows))]
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #036bf641
-@dataclass(frozen=True)
-class _EnumerationTask:
-    posterior: Posterior
-    hybrids: HybridTable
-    game: InterventionalGame
-    functionals: Floats  # (sets, coalitions * references)
-
-    def __call__(self, block: _Block) -> Floats:
-        player_count = len(self.game.players)
-        hybrid_count = self.functionals.shape[1]
-        codes, references = np.divmod(np.arange(hybrid_count), len(self.game.reference_weights))
-        rows = np.full(hybrid_count, block.rows.start)
-        table = self.hybrids.gather(rows, references, np.arange(player_count), list_coalitions(player_count)[codes])
-        hybrids = to_dense(self.game.transform_rows(table).get_matrix(self.posterior.column_map), table.name)
-        return self.posterior.compute_variances(hybrids, self.functionals)
+def _enumerate_row(
+    posterior: Posterior, hybrids: HybridTable, game: InterventionalGame, functionals: Floats, block: _Block
+) -> Floats:
+    """Return the variances of the (sets, coalitions * references) `functionals` for one row."""
+    players = np.arange(len(game.players))
+    codes, references = np.divmod(np.arange(functionals.shape[1]), len(game.reference_weights))
+    rows = np.full(len(codes), block.rows.start)
+    table = hybrids.gather(rows, references, players, list_coalitions(len(players))[codes])
+    matrix = to_dense(game.transform_rows(table).get_matrix(posterior.column_map), table.name)
+    return posterior.compute_variances(matrix, functionals)
 
 
 def _compute_coalition_weights(semivalue: Semivalue, player_count: int, order: int) -> Floats:
@@ -204,32 +188,30 @@ def _compute_coalition_weights(semivalue: Semivalue, player_count: int, order: i
     return np.asarray((-1) ** (order - member_counts) * by_size[coalitions.sum(axis=0) - member_counts])
 
 
-def _enumerate_variances(
-    problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior, unsupported: Unsupported
-) -> Floats:
+def _plan_variances(
+    problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior, variances: Floats
+) -> list[Job]:
+    """Return the jobs that add to `variances`: by integration if it applies, and otherwise by enumeration."""
+    # The variances need the game's players and reference rows, but not the expansions of the mean.
+    games = game.get_product_games(replace(game.form, expansions=()) if isinstance(game.form, KernelForm) else None)
+    result = games if isinstance(games, Unsupported) else _plan_integration(problem, games, posterior, variances)
+    if not isinstance(result, Unsupported):
+        return result
     hybrid_count = 2**problem.player_count * problem.reference_count
     if hybrid_count > MAX_HYBRID_ROWS:
         raise ValueError(
-            f"return_std=True must enumerate this model, because {unsupported.reason}. Its 2**{problem.player_count} "
+            f"return_std=True must enumerate this model, because {result.reason}. Its 2**{problem.player_count} "
             f"coalitions times {problem.reference_count:,} background rows exceed the limit of {MAX_HYBRID_ROWS:,}."
         )
     orders = [_compute_coalition_weights(problem.semivalue, problem.player_count, order) for order in problem.orders]
     functionals = np.kron(np.vstack(aggregate_orders(problem.index, orders)), game.reference_weights).astype(np.float64)
     hybrids = HybridTable(problem.rows.table, game.background.table, game.players.of_column)
-    task = _EnumerationTask(posterior, hybrids, game, functionals)
+    task = partial(_enumerate_row, posterior, hybrids, game, functionals)
     row_seconds = KERNEL_VALUE_SECONDS * hybrid_count * (hybrid_count + len(posterior.points))
     blocks = create_grid(_Block, split_range(len(problem.rows), 1))
-    return _sum_blocks(problem, task, blocks, row_seconds * len(problem.rows))
+    return [Job(task, blocks, partial(_add_variances, variances), row_seconds * len(problem.rows))]
 
 # %% ../../../nbs/explanation/posterior/02_std.ipynb #89e9bcfa
-def _compute_variances(problem: ExplanationProblem, game: InterventionalGame, posterior: Posterior) -> Floats:
-    # The variances need the game's players and reference rows, but not the expansions of the mean.
-    form = replace(game.form, expansions=()) if isinstance(game.form, KernelForm) else game.form
-    games = game.get_product_games(form)
-    result = games if isinstance(games, Unsupported) else _integrate_variances(problem, games, posterior)
-    return _enumerate_variances(problem, game, posterior, result) if isinstance(result, Unsupported) else result
-
-
 def get_posteriors(model: FittedModel, argument: str = "return_std=True") -> tuple[Posterior, ...]:
     """Return the posteriors of the outputs or their members, or raise a ValueError that names `argument`."""
     form = model.form
@@ -278,7 +260,9 @@ def compute_posterior_std(problem: ExplanationProblem) -> list[Floats]:
     posteriors = get_posteriors(game.model)
     if problem.index == "k-SII" and problem.max_order > 2:
         raise ValueError("return_std=True is not available for index='k-SII' above max_order=2. Use index='SII'.")
-    variances = np.dstack([_compute_variances(problem, game, part)[..., None] * part.scale for part in posteriors])
+    unscaled = {part: np.zeros((len(problem.rows), problem.set_count)) for part in posteriors}
+    problem.run_jobs([job for item in unscaled.items() for job in _plan_variances(problem, game, *item)])
+    variances = np.dstack([unscaled[part][..., None] * part.scale for part in posteriors])
     if ensemble := game.model.ensemble:
         variances = ensemble.mix_variances(_solve_members(problem, game, ensemble), variances)
     std = np.sqrt(np.maximum(variances, 0))

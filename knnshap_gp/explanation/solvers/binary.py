@@ -12,21 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ...core import costs
 from ...core.arrays import Floats, Ints, Matrix
 from ...core.blocks import split_range
-from knnshap_gp.core.costs import (
-    BINARY_ENTRY_SECONDS,
-    BINARY_NODE_SECONDS,
-    BINARY_PAIR_SECONDS,
-    BINARY_SETUP_SECONDS,
-    BINARY_TABLE_BYTES,
-    BLOCK_SECONDS,
-    KERNEL_VALUE_SECONDS,
-)
 from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
 from ...core.jit import jit, jit_internal
 from ...core.semivalues import Semivalue
-from .problem import ExplanationProblem, Solution
+from .problem import ExplanationProblem, Job, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.statistics import Statistic
@@ -181,9 +173,8 @@ class _BinarySum:
         self.references = sparse.csr_array(references)
         by_column = sparse.csc_array(item.points != 0)
         starts, indices = by_column.indptr.astype(np.intp), by_column.indices.astype(np.uintp)
-        self.points = _BinaryPoints(
-            starts, indices, by_column.sum(axis=1), item.weights.T.copy(), item.terms.is_tanimoto
-        )
+        bit_counts = by_column.sum(axis=1)
+        self.points = _BinaryPoints(starts, indices, bit_counts, item.weights.T.copy(), item.terms.is_tanimoto)
 
     def bound_distance(self, rows: Matrix) -> int:
         """Bound the distances and the players of all games of `rows`."""
@@ -194,8 +185,9 @@ class _BinarySum:
         """Estimate the time of all points' games for one row and one reference."""
         point_count = len(self.points.bit_counts)
         entry_count = 2 * len(self.points.indices) * self.references.nnz / np.prod(self.references.shape, dtype=float)
-        pass_seconds = BINARY_ENTRY_SECONDS * (point_count + entry_count) * (1 + len(self.item.outputs))
-        return float(BINARY_PAIR_SECONDS + pass_seconds + BINARY_NODE_SECONDS * point_count * (node_count + 30))
+        pass_seconds = costs.BINARY_ENTRY_SECONDS * (point_count + entry_count) * (1 + len(self.item.outputs))
+        game_seconds = costs.BINARY_NODE_SECONDS * point_count * (node_count + 30)
+        return float(costs.BINARY_PAIR_SECONDS + pass_seconds + game_seconds)
 
     def select_terms(self, max_distance: int) -> TermGroup:
         """Return as few terms as hold up to `max_distance`."""
@@ -235,7 +227,7 @@ class BinarySolver(ProductSolver):
             max_distance = part.bound_distance(part.references)
             gauss_count = count_gauss_nodes(max_distance, max_distance) if problem.semivalue.dispersion else 1
             node_count = gauss_count * len(terms) / (10 if terms.is_tanimoto else 1)  # its mixture shortens most
-            seconds += BINARY_SETUP_SECONDS + 3 * KERNEL_VALUE_SECONDS * node_count * max_distance
+            seconds += costs.BINARY_SETUP_SECONDS + 3 * costs.KERNEL_VALUE_SECONDS * node_count * max_distance
             seconds += len(problem.rows) * problem.reference_count * part.estimate_pair_seconds(node_count)
         return seconds
 
@@ -250,8 +242,8 @@ class BinarySolver(ProductSolver):
                 return Unsupported("the explained rows aren't binary")
             distance = part.bound_distance(rows)
             node_count = count_gauss_nodes(distance, distance) * len(part.select_terms(distance))
-            if 3 * 8 * distance * node_count > BINARY_TABLE_BYTES:  # three powers in float64
-                return Unsupported(f"tables for {distance:,} bits exceed the limit of {BINARY_TABLE_BYTES:,} bytes")
+            if 3 * 8 * distance * node_count > (limit := costs.BINARY_TABLE_BYTES):  # three powers in float64
+                return Unsupported(f"tables for {distance:,} bits exceed the limit of {limit:,} bytes")
         return None
 
     def solve(self, problem: ExplanationProblem) -> Solution:
@@ -264,12 +256,14 @@ class BinarySolver(ProductSolver):
             solution.predictions[rows, item.outputs] += values[:, -1]
 
         pair_count = len(problem.rows) * problem.reference_count
+        jobs = []
         for part in self._sums:
             rows = sparse.csr_array(problem.rows.get_matrix(part.item.column_map))
             max_distance = part.bound_distance(rows)
             tables = _create_tables(part.select_terms(max_distance), problem.semivalue, max_distance)
             task = partial(_solve_pairs, part.points, tables, rows, part.references, self.games.reference_weights)
             pair_seconds = part.estimate_pair_seconds(len(tables.probabilities))
-            blocks = split_range(pair_count, BLOCK_SECONDS / pair_seconds)
-            problem.run_blocks(task, blocks, partial(collect, part.item), pair_count * pair_seconds)
+            blocks = split_range(pair_count, costs.BLOCK_SECONDS / pair_seconds)
+            jobs.append(Job(task, blocks, partial(collect, part.item), pair_count * pair_seconds))
+        problem.run_jobs(jobs)
         return solution

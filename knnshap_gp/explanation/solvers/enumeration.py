@@ -7,7 +7,7 @@ __all__ = ['EnumerationSolver']
 
 # %% ../../../nbs/explanation/solvers/07_enumeration.ipynb #2a83a2a5
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, DIFFERENCE_SECONDS, MODEL_
 from ...core.enumeration import compute_values_from_worths, list_coalitions
 from ...core.interactions import count_player_sets
 from ..games.worths import CoalitionBatch, Worths, check_finite
-from .problem import ExplanationProblem, Solution
+from .problem import ExplanationProblem, Job, Solution
 from ...kernels.kernels import Unsupported
 
 
@@ -28,22 +28,41 @@ class _Block(NamedTuple):
     codes: slice
 
 
-@dataclass(frozen=True)
-class _Task:
-    worths: Worths
-    players: Ints
-    reference_weights: Floats
+def _evaluate_block(worths: Worths, players: Ints, reference_weights: Floats, block: _Block) -> Floats:
+    """Return some references' share of the worths, as (coalitions, rows, outputs)."""
+    references = np.arange(block.references.start, block.references.stop)
+    pairs = np.repeat(block.rows, len(references)), np.tile(references, len(block.rows))
+    results = check_finite(worths(CoalitionBatch(*pairs, players, list_coalitions(len(players), block.codes)[None])))
+    by_reference = results.reshape(len(block.rows), len(references), *results.shape[1:])
+    return np.asarray(np.einsum("b,rbco->cro", reference_weights[references], by_reference))
 
-    def __call__(self, block: _Block) -> Floats:
-        """Return these references' share of the worths, as (coalitions, rows, outputs)."""
-        references = np.arange(block.references.start, block.references.stop)
-        coalitions = list_coalitions(len(self.players), block.codes)[None]
-        batch = CoalitionBatch(
-            np.repeat(block.rows, len(references)), np.tile(references, len(block.rows)), self.players, coalitions
-        )
-        worths = check_finite(self.worths(batch))
-        by_reference = worths.reshape(len(block.rows), len(references), *worths.shape[1:])
-        return np.asarray(np.einsum("b,rbco->cro", self.reference_weights[references], by_reference))
+
+def _plan_job(problem: ExplanationProblem, worths: Worths, solution: Solution, players: Ints, rows: Ints) -> Job:
+    """Return the job that writes to `solution` the values of `rows`, whose other players are null."""
+    coalition_count = 2 ** len(players)
+    output_count = solution.predictions.shape[1]
+    pair_seconds = problem.game.estimate_worth_seconds(len(players), coalition_count)
+    # Longer blocks than elsewhere, since a model's own call has a large fixed cost.
+    capacity = min(4 * BLOCK_SECONDS / pair_seconds, BLOCK_BYTES / (32 * coalition_count * output_count))
+    row_blocks = split_range(len(rows), capacity / problem.reference_count)
+    references = split_range(problem.reference_count, capacity)
+    codes = split_range(coalition_count, max(capacity * coalition_count, 64))
+    pending: list[Floats] = []  # the worths of the current block of rows, until they are complete
+
+    def collect(block: _Block, shares: Floats) -> None:
+        if not pending:
+            pending.append(np.zeros((coalition_count, len(block.rows), output_count)))
+        pending[0][block.codes] += shares
+        if block.references.stop == problem.reference_count and block.codes.stop == coalition_count:
+            totals = pending.pop()
+            solution.predictions[block.rows] = totals[-1]
+            for order, values in zip(range(1, len(players) + 1), solution.orders, strict=False):
+                sets = problem.find_sets(players, order)
+                values[block.rows, sets[:, None]] = compute_values_from_worths(totals, problem.semivalue, order)
+
+    task = partial(_evaluate_block, worths, players, problem.game.reference_weights)
+    blocks = create_grid(lambda part, *rest: _Block(rows[part], *rest), row_blocks, references, codes)
+    return Job(task, blocks, collect, pair_seconds * problem.reference_count * len(rows))
 
 
 def _group_rows(problem: ExplanationProblem) -> Iterator[tuple[Ints, Ints]]:
@@ -82,33 +101,5 @@ class EnumerationSolver:
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = Solution.create_zeros(problem, len(problem.game.baseline))
         worths = problem.game.create_worths(problem.rows)
-        for players, rows in _group_rows(problem):
-            self._solve_rows(problem, _Task(worths, players, problem.game.reference_weights), rows, solution)
+        problem.run_jobs([_plan_job(problem, worths, solution, *group) for group in _group_rows(problem)])
         return solution
-
-    @staticmethod
-    def _solve_rows(problem: ExplanationProblem, task: _Task, rows: Ints, solution: Solution) -> None:
-        player_count = len(task.players)
-        coalition_count = 2**player_count
-        output_count = solution.predictions.shape[1]
-        pair_seconds = problem.game.estimate_worth_seconds(player_count, coalition_count)
-        # Longer blocks than elsewhere, since a model's own call has a large fixed cost.
-        capacity = min(4 * BLOCK_SECONDS / pair_seconds, BLOCK_BYTES / (32 * coalition_count * output_count))
-        row_blocks = split_range(len(rows), capacity / problem.reference_count)
-        references = split_range(problem.reference_count, capacity)
-        codes = split_range(coalition_count, max(capacity * coalition_count, 64))
-        table = np.zeros((coalition_count, row_blocks[0].stop, output_count))
-
-        def collect(block: _Block, worths: Floats) -> None:
-            totals = table[:, : len(block.rows)]
-            totals[block.codes] += worths
-            if block.references.stop == problem.reference_count and block.codes.stop == coalition_count:
-                solution.predictions[block.rows] = totals[-1]
-                for order, values in zip(range(1, player_count + 1), solution.orders, strict=False):
-                    sets = problem.find_sets(task.players, order)
-                    values[block.rows, sets[:, None]] = compute_values_from_worths(totals, problem.semivalue, order)
-                totals[:] = 0
-
-        blocks = create_grid(lambda part, *rest: _Block(rows[part], *rest), row_blocks, references, codes)
-        seconds = pair_seconds * problem.reference_count * len(rows)
-        problem.run_blocks(task, blocks, collect, seconds)

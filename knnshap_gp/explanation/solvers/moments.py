@@ -7,21 +7,19 @@ __all__ = ['MAX_MOMENT_PLAYERS', 'MomentSolver']
 
 # %% ../../../nbs/explanation/solvers/06_moments.ipynb #1bbc0ac8
 from dataclasses import replace
-from functools import partial, reduce
-from operator import iadd
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core import costs
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, Matrix
 from ...core.blocks import create_grid, split_range
 from ...core.enumeration import compute_values_from_worths
-from ...core.interactions import count_player_sets
-from ...core.jit import jit, jit_inlined
+from ...core.jit import Integer, jit, jit_inlined
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum, store, to_tiles
-from .problem import ExplanationProblem, Solution
+from .problem import ExplanationProblem, Job, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.terms import TermGroup
@@ -36,45 +34,55 @@ _GROUP_SIZE = 4  # points whose subset products fit in the L1 cache together
 
 
 @jit_inlined
-def _fill_subset_products(
-    factors: Floats, start: int | np.intp, stop: int, first: int, stride: int | np.intp, products: Floats
-) -> None:
-    """Extend `products[first]` to all subsets of players start:stop, at `first + stride * code`.
-
-    Callers pass NumPy scalars, since numba would compile this again for each literal.
-    """
+def _fill_subset_products(factors: Floats, first: Integer, products: Floats) -> None:
+    """Extend `products[first]` to all subsets of `factors`, at `first + code`."""
     count = 1
-    for j in range(stop - 1, start - 1, -1):
+    for j in range(len(factors) - 1, -1, -1):
         factor = maximum(load(factors, j) - 1e-19, 0.0)  # far below rounding error; subnormal products would be slow
-        for code in range(count):
-            store(products, first + stride * (count + code), load(products, first + stride * code) * factor)
+        for code in range(first, first + count):
+            store(products, count + code, load(products, code) * factor)
         count *= 2
 
 
 @jit
-def _fill_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
-    """Write some background rows' share of `moments`, of shape (points, terms, sets of absent players)."""
-    rates = terms.rates
+def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
+    """Add to `moments`, of shape (points * terms, subsets of the first players, subsets of the others)."""
     starts = terms.column_starts
-    player_count = len(starts) - 1
-    half = player_count // 2
-    tile_count = len(tiles)
-    factors = allocate_vectors(1, player_count)[0]
-    left = allocate_vectors(1, tile_count << half)[0]
-    right = allocate_vectors(1, tile_count << player_count - half)[0]
-    left_matrix = left.reshape((-1, tile_count * LANE_COUNT))
-    right_matrix = right.reshape((-1, tile_count * LANE_COUNT))
-    for point in range(len(points)):
-        for term in range(len(rates)):
-            for tile in range(tile_count):
-                fill_factors(points[point], tiles[tile], rates[term], starts, terms.is_rbf, factors)
-                store(left, tile, load(weight_tiles[tile], 0))
-                store(right, tile, broadcast(1.0))
-                _fill_subset_products(factors, np.intp(0), half, tile, tile_count, left)
-                _fill_subset_products(factors, half, player_count, tile, tile_count, right)
-            np.dot(left_matrix, right_matrix.T, moments[point, term].reshape((len(left_matrix), -1)))
+    split = int(np.log2(moments.shape[1]))
+    factors = allocate_vectors(1, len(starts) - 1)[0]
+    left = allocate_vectors(1, moments.shape[1])[0]
+    right = allocate_vectors(1, LANE_COUNT)[0]
+    right_by_row = allocate_vectors(1, LANE_COUNT)[0]
+    for item in range(len(moments)):
+        sums = moments[item]
+        point, term = divmod(item, len(terms.rates))
+        for tile in range(len(tiles)):
+            fill_factors(points[point], tiles[tile], terms.rates[term], starts, terms.is_rbf, factors)
+            store(left, 0, load(weight_tiles[tile], 0))
+            store(right, 0, broadcast(1.0))
+            _fill_subset_products(factors[:split], np.intp(0), left)
+            _fill_subset_products(factors[split:], np.intp(0), right)
+            for code in range(1 << len(factors) - split):
+                for row in range(LANE_COUNT):
+                    right_by_row[row, code] = right[code, row]
+            for pair in range(len(left) // 2):  # two sums fill half of the registers
+                first = load(sums, 2 * pair)
+                second = load(sums, 2 * pair + 1)
+                for row in range(LANE_COUNT):
+                    first = first + left[2 * pair, row] * load(right_by_row, row)
+                    second = second + left[2 * pair + 1, row] * load(right_by_row, row)
+                store(sums, 2 * pair, first)
+                store(sums, 2 * pair + 1, second)
 
-# %% ../../../nbs/explanation/solvers/06_moments.ipynb #2a060826
+
+def _compute_moments(layout: ProductLayout, tiles: Floats, weight_tiles: Floats, indices: Ints) -> Floats:
+    """Return the moments of the points at `indices`, as (points * terms, sets of absent players)."""
+    split = max(layout.player_count - 4, 1)  # the subsets of four players fill the lanes
+    moments = allocate_vectors(len(indices) * len(layout.terms), 2**split)
+    _add_moments(layout.get_points(indices), layout.table, tiles, weight_tiles, moments)
+    return np.ascontiguousarray(moments[..., : 2 ** (layout.player_count - split)]).reshape(len(moments), -1)
+
+# %% ../../../nbs/explanation/solvers/06_moments.ipynb #60576a97
 @jit
 def _add_worths(
     points: Floats, weights: Floats, items: Ints, terms: TermTable, moments: Floats, tiles: Floats, worths: Floats
@@ -82,10 +90,9 @@ def _add_worths(
     """Add to `worths`, of shape (tiles, coalitions, lanes), the rows of `moments` at `items`, four at a time."""
     rates = terms.rates
     starts = terms.column_starts
-    player_count = len(starts) - 1
-    half = player_count // 2
-    width = 1 << player_count - half
-    factors = allocate_vectors(1, player_count)[0]
+    factors = allocate_vectors(1, len(starts) - 1)[0]
+    half = len(factors) // 2
+    width = 1 << len(factors) - half
     left = allocate_vectors(1, _GROUP_SIZE << half)[0]
     right = allocate_vectors(1, _GROUP_SIZE * width)[0]
     for first in range(0, len(items), _GROUP_SIZE):
@@ -95,8 +102,8 @@ def _add_worths(
                 fill_factors(points[point], tiles[tile], rates[term], starts, terms.is_rbf, factors)
                 store(left, i << half, broadcast(weights[point] * terms.coefficients[term] * (first + i < len(items))))
                 store(right, i * width, broadcast(1.0))
-                _fill_subset_products(factors, np.intp(0), half, i << half, np.intp(1), left)
-                _fill_subset_products(factors, half, player_count, i * width, np.intp(1), right)
+                _fill_subset_products(factors[:half], i << half, left)
+                _fill_subset_products(factors[half:], i * width, right)
             sums = worths[tile]
             for high in range(1 << half):
                 for i in range(0, _GROUP_SIZE, 2):  # two left factors fill half of the registers
@@ -111,7 +118,7 @@ def _add_worths(
                         second_right = moments[second_item, absent] * load(right, (i + 1) * width + low)
                         store(sums, code, load(sums, code) + first_right * first_left + second_right * second_left)
 
-# %% ../../../nbs/explanation/solvers/06_moments.ipynb #157ec6bf
+# %% ../../../nbs/explanation/solvers/06_moments.ipynb #08bc9a47
 def _estimate_row_seconds(player_count: int, coalition_seconds: float) -> float:
     """Estimate the time for one point, term and row, in either stage."""
     subset_count = 2 ** (player_count // 2) + 2 ** -(-player_count // 2)
@@ -122,7 +129,7 @@ def _estimate_row_seconds(player_count: int, coalition_seconds: float) -> float:
 
 def _estimate_value_seconds(problem: ExplanationProblem) -> float:
     """Estimate the time to convert one row's worths to values."""
-    set_count = count_player_sets(problem.player_count, problem.max_order) * len(problem.game.baseline)
+    set_count = problem.set_count * len(problem.game.baseline)
     return float(set_count * 2**problem.player_count * costs.DIFFERENCE_SECONDS)
 
 
@@ -135,56 +142,71 @@ def _count_block_rows(player_count: int) -> int:
     return LANE_COUNT * max(1, _CACHE_VECTORS >> player_count)
 
 
-def _compute_moments(layout: ProductLayout, tiles: Floats, weight_tiles: Floats, indices: Ints) -> Floats:
-    """Return the moments of the points at `indices`, as (points * terms, sets of absent players)."""
-    points = layout.get_points(indices)
+class _Block(NamedTuple):
+    rows: slice
+    chunks: slice
 
-    def compute_share(part: slice) -> Floats:
-        moments = np.empty((len(points), len(layout.terms), 2**layout.player_count))
-        _fill_moments(points, layout.table, tiles[part], weight_tiles[part], moments)
-        return moments.reshape(-1, moments.shape[2])
-
-    parts = split_range(len(tiles), max(_CACHE_VECTORS >> (layout.player_count + 3) // 2, 8))
-    return reduce(iadd, map(compute_share, parts))
-
-
-class _MomentTable(NamedTuple):
+# %% ../../../nbs/explanation/solvers/06_moments.ipynb #e5cf4de7
+class _MomentTable:
     """The moments of some points, in the chunks that the workers returned, since a copy would be serial."""
 
-    layout: ProductLayout
-    chunks: list[tuple[Ints, Floats]]  # the indices of points, and their moments
+    def __init__(self, layout: ProductLayout, segment: slice) -> None:
+        self.layout = layout
+        self.indices = np.arange(len(layout.sum.weights))[segment]
+        self.chunks: list[tuple[Ints, Floats]] = []  # the indices of points, and their moments
 
-    def compute_values(self, rows: Floats, semivalue: Semivalue, orders: range, block: tuple[slice, slice]) -> Solution:
-        """Return the share of some of the chunks in the values of some of the arranged `rows`."""
-        row_block, chunk_block = block
+    def plan_moments(self) -> Job:
+        """Return the job that fills `chunks`."""
         layout = self.layout
-        tiles = to_tiles(rows[row_block])
+        row_seconds = len(layout.terms) * _estimate_row_seconds(layout.player_count, costs.MOMENT_SECONDS)
+        point_seconds = _round_to_tiles(len(layout.references)) * row_seconds
+        # A chunk is also the least work of a block of explained rows.
+        chunk_size = costs.BLOCK_SECONDS / max(point_seconds, _count_block_rows(layout.player_count) * row_seconds)
+        chunk_size = min(chunk_size, costs.BLOCK_BYTES / (8 * len(layout.terms) << layout.player_count))
+        blocks = [self.indices[part] for part in split_range(len(self.indices), chunk_size)]
+        weight_tiles = to_tiles(layout.reference_weights[:, None], pad_with_zeros=True)
+        task = partial(_compute_moments, layout, to_tiles(layout.references), weight_tiles)
+        return Job(task, blocks, lambda *chunk: self.chunks.append(chunk), point_seconds * len(self.indices))
+
+    def _compute_values(self, rows: Matrix, semivalue: Semivalue, orders: range, block: _Block) -> list[Floats]:
+        """Return some chunks' share of each order's values and then of the predictions, as (sets, rows, outputs)."""
+        layout = self.layout
+        tiles = to_tiles(layout.arrange_rows(rows[block.rows]))
         by_output = []
         for output_weights in layout.sum.weights.T:
             worths = allocate_vectors(len(tiles), 2**layout.player_count)
-            for indices, moments in self.chunks[chunk_block]:
+            for indices, moments in self.chunks[block.chunks]:
                 weights = output_weights[indices]
                 items = np.flatnonzero(np.repeat(weights, len(layout.terms)))
                 _add_worths(layout.get_points(indices), weights, items, layout.table, moments, tiles, worths)
-            by_output.append(np.hstack(list(worths))[:, : row_block.stop - row_block.start])
-        worths = np.stack(by_output, axis=2)
-        values = [compute_values_from_worths(worths, semivalue, order).swapaxes(0, 1) for order in orders]
-        return Solution(values, worths[-1].copy())
+            by_output.append(worths.swapaxes(0, 1))
+        worths = np.ascontiguousarray(np.stack(by_output, axis=3)).reshape(worths.shape[1], -1, len(by_output))
+        return [*(compute_values_from_worths(worths, semivalue, order) for order in orders), worths[-1:].copy()]
+
+    def plan_values(self, problem: ExplanationProblem, solution: Solution) -> Job:
+        """Return the job that adds the share of these points to `solution`."""
+        layout = self.layout
+
+        def collect(block: _Block, results: list[Floats]) -> None:
+            for values, part in zip([*solution.orders, solution.predictions[:, None]], results, strict=True):
+                values[block.rows, :, layout.sum.outputs] += part.swapaxes(0, 1)[: block.rows.stop - block.rows.start]
+
+        row_blocks = split_range(len(problem.rows), _count_block_rows(problem.player_count))
+        row_count = _round_to_tiles(row_blocks[0].stop)
+        item_count = np.count_nonzero(layout.sum.weights) / len(layout.sum.weights) * len(self.chunks[0][1])
+        chunk_seconds = row_count * item_count * _estimate_row_seconds(problem.player_count, costs.WORTH_SECONDS)
+        # Each block converts its worths to values, which must stay a small share of it.
+        block_seconds = max(costs.BLOCK_SECONDS, min(8 * row_count * _estimate_value_seconds(problem), 0.5))
+        blocks = create_grid(_Block, row_blocks, split_range(len(self.chunks), block_seconds / chunk_seconds))
+        rows = problem.rows.get_matrix(layout.sum.column_map)
+        task = partial(self._compute_values, rows, problem.semivalue, problem.orders)
+        return Job(task, blocks, collect, chunk_seconds * len(self.chunks) * len(row_blocks))
 
 
-def _create_table(problem: ExplanationProblem, layout: ProductLayout, segment: slice) -> _MomentTable:
-    indices = np.arange(segment.start, segment.stop)
-    row_seconds = len(layout.terms) * _estimate_row_seconds(problem.player_count, costs.MOMENT_SECONDS)
-    point_seconds = _round_to_tiles(len(layout.references)) * row_seconds
-    # A chunk is also the least work of a block of explained rows.
-    chunk_size = costs.BLOCK_SECONDS / max(point_seconds, _count_block_rows(problem.player_count) * row_seconds)
-    chunk_size = min(chunk_size, costs.BLOCK_BYTES / (8 * len(layout.terms) << problem.player_count))
-    blocks = [indices[part] for part in split_range(len(indices), chunk_size)]
-    weight_tiles = to_tiles(layout.reference_weights[:, None], pad_with_zeros=True)
-    task = partial(_compute_moments, layout, to_tiles(layout.references), weight_tiles)
-    table = _MomentTable(layout, [])
-    problem.run_blocks(task, blocks, lambda *chunk: table.chunks.append(chunk), point_seconds * len(indices))
-    return table
+def _create_tables(problem: ExplanationProblem, segments: list[tuple[ProductLayout, slice]]) -> list[_MomentTable]:
+    tables = [_MomentTable(*segment) for segment in segments]
+    problem.run_jobs([table.plan_moments() for table in tables])
+    return tables
 
 # %% ../../../nbs/explanation/solvers/06_moments.ipynb #f16b7bc3
 class MomentSolver(ProductSolver):
@@ -194,7 +216,7 @@ class MomentSolver(ProductSolver):
 
     def __init__(self, games: ProductGames) -> None:
         super().__init__(games)
-        self._tables: dict[ProductLayout, _MomentTable] = {}
+        self._tables: list[_MomentTable] = []
         item_count = sum(shape.point_count * len(shape.terms) for shape in games.shapes)
         self._is_cached = 8 * item_count << games.player_count <= costs.MOMENT_TABLE_BYTES
 
@@ -241,38 +263,13 @@ class MomentSolver(ProductSolver):
             return Unsupported("background moments require distance kernels")
         return None
 
-    @staticmethod
-    def _add_values(problem: ExplanationProblem, table: _MomentTable, solution: Solution) -> None:
-        """Add the share of the points of `table` to `solution`."""
-        layout = table.layout
-
-        def collect(block: tuple[slice, slice], result: Solution) -> None:
-            row_block, _ = block
-            for values, part in zip(solution.orders, result.orders, strict=True):
-                values[row_block, :, layout.sum.outputs] += part
-            solution.predictions[row_block, layout.sum.outputs] += result.predictions
-
-        rows = layout.arrange_rows(problem.rows.get_matrix(layout.sum.column_map))
-        row_blocks = split_range(len(rows), _count_block_rows(problem.player_count))
-        row_count = _round_to_tiles(row_blocks[0].stop)
-        items_per_point = np.count_nonzero(layout.sum.weights) / len(layout.sum.weights) * len(layout.terms)
-        item_count = items_per_point * len(table.chunks[0][0])
-        chunk_seconds = row_count * item_count * _estimate_row_seconds(problem.player_count, costs.WORTH_SECONDS)
-        # Each block converts its worths to values, which must stay a small share of it.
-        block_seconds = max(costs.BLOCK_SECONDS, min(8 * row_count * _estimate_value_seconds(problem), 0.5))
-        chunk_blocks = split_range(len(table.chunks), block_seconds / chunk_seconds)
-        task = partial(table.compute_values, rows, problem.semivalue, problem.orders)
-        blocks = create_grid(lambda *block: block, row_blocks, chunk_blocks)
-        problem.run_blocks(task, blocks, collect, chunk_seconds * len(table.chunks) * len(row_blocks))
-
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = self.solve_affine_part(problem)
         if self._is_cached:
-            for layout in self._layouts:
-                if layout not in self._tables:
-                    self._tables[layout] = _create_table(problem, layout, slice(0, len(layout.sum.weights)))
-                self._add_values(problem, self._tables[layout], solution)
+            self._tables = self._tables or _create_tables(problem, [(layout, slice(None)) for layout in self._layouts])
+            problem.run_jobs([table.plan_values(problem, solution) for table in self._tables])
             return solution
+
         silent = replace(problem, progress=False)  # one progress bar counts the segments
         max_items = costs.MOMENT_TABLE_BYTES / 4 / (8 << problem.player_count)
         segments = [
@@ -282,7 +279,7 @@ class MomentSolver(ProductSolver):
         ]
 
         def add_segment(segment: tuple[ProductLayout, slice]) -> None:
-            self._add_values(silent, _create_table(silent, *segment), solution)
+            silent.run_jobs([table.plan_values(silent, solution) for table in _create_tables(silent, [segment])])
 
-        replace(problem, n_jobs=1).run_blocks(add_segment, segments, lambda *_: None, self.estimate_cost(problem))
+        replace(problem, n_jobs=1).run_jobs([Job(add_segment, segments, lambda *_: None, self.estimate_cost(problem))])
         return solution

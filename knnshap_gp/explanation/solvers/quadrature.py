@@ -8,16 +8,17 @@ __all__ = ['MAX_TERM_RATES', 'QuadratureSolver']
 # %% ../../../nbs/explanation/solvers/03_quadrature.ipynb #174febfe
 from collections.abc import Sequence
 from functools import partial
+from itertools import product
 from math import comb
 from typing import NamedTuple
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats, Ints, Matrix
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, FACTOR_SECONDS, TABLE_SECONDS
 from ...core.interactions import list_player_sets
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
-from .problem import ExplanationProblem, Solution
+from .problem import ExplanationProblem, Job, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.terms import TermGroup
@@ -39,9 +40,9 @@ class _Block(NamedTuple):
 
 
 def _integrate_block(
-    layout: ProductLayout, rows: Floats, semivalue: Semivalue, sets: Ints | None, block: _Block
+    layout: ProductLayout, rows: Matrix, semivalue: Semivalue, sets: Ints | None, block: _Block
 ) -> Floats:
-    games = layout.create_batch(rows[block.rows], block.references, block.tiles)
+    games = layout.create_batch(layout.arrange_rows(rows[block.rows]), block.references, block.tiles)
     return layout.integrate_games(games, semivalue, None if sets is None else sets[block.sets], block.terms)
 
 
@@ -111,15 +112,15 @@ class QuadratureSolver(ProductSolver):
 
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = self.solve_affine_part(problem)
-        for layout in self._layouts:
-            rows = layout.arrange_rows(problem.rows.get_matrix(layout.sum.column_map))
-            for order in problem.orders:
-                sets = None if order == 1 else list_player_sets(problem.player_count, order)
-                task = partial(_integrate_block, layout, rows, problem.semivalue, sets)
-                key = (layout, order, len(rows))
-                blocks, seconds = self._single_blocks.get(key) or _plan_blocks(problem, layout, order)
-                if isinstance(blocks, list):  # planning again would take a good part of a small call
-                    self._single_blocks[key] = blocks, seconds
-                collect = partial(_add_result, solution, order, layout.sum.outputs)
-                problem.run_blocks(task, blocks, collect, seconds)
+        jobs = []
+        for layout, order in product(self._layouts, problem.orders):
+            rows = problem.rows.get_matrix(layout.sum.column_map)
+            sets = None if order == 1 else list_player_sets(problem.player_count, order)
+            task = partial(_integrate_block, layout, rows, problem.semivalue, sets)
+            key = (layout, order, len(problem.rows))
+            blocks, seconds = self._single_blocks.get(key) or _plan_blocks(problem, layout, order)
+            if isinstance(blocks, list):  # planning again would take a good part of a small call
+                self._single_blocks[key] = blocks, seconds
+            jobs.append(Job(task, blocks, partial(_add_result, solution, order, layout.sum.outputs), seconds))
+        problem.run_jobs(jobs)
         return solution

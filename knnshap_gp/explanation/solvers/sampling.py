@@ -26,7 +26,7 @@ from knnshap_gp.core.interactions import (
 )
 from ..games.model_games import ActivePlayerFinder
 from ..games.worths import CoalitionBatch, Worths, check_finite
-from .problem import ExplanationProblem, Solution
+from .problem import ExplanationProblem, Job, Solution
 from ...kernels.kernels import Unsupported
 
 
@@ -232,6 +232,6 @@ class SamplingSolver:
         worths = game.create_worths(problem.rows)
         find_players = game.create_player_finder(problem.rows)
         task = _Task(worths, find_players, weights, problem.index, problem.max_order, self._seed, control_count > 0)
-        problem.run_blocks(task, self._plan_blocks(problem), collect, seconds)
+        problem.run_jobs([Job(task, self._plan_blocks(problem), collect, seconds)])
         orders = [values[..., :output_count] for values in solution.orders]
         return Solution(orders, solution.predictions[:, :output_count], stderr)

@@ -6,7 +6,7 @@
 __all__ = ['SparseSolver']
 
 # %% ../../../nbs/explanation/solvers/04_sparse.ipynb #51071553
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, partial
 from math import comb
 
@@ -20,7 +20,7 @@ from ...core.interactions import list_player_sets
 from ...core.jit import jit
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT, to_tiles
-from .problem import ExplanationProblem, Solution
+from .problem import ExplanationProblem, Job, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported
 from ...kernels.posterior import PointPairs
@@ -41,10 +41,11 @@ def _scatter_columns(starts: Ints, rows: Ints, values: Floats, columns: Ints, ti
 
 # %% ../../../nbs/explanation/solvers/04_sparse.ipynb #d3bac8fe
 class _SparseSum:
-    """A `ProductSum` whose points can be compressed to some of their columns."""
+    """A `ProductSum` whose points can be compressed to some of their columns, and its reference rows."""
 
-    def __init__(self, product_sum: ProductSum) -> None:
+    def __init__(self, product_sum: ProductSum, references: Matrix) -> None:
         self.product_sum = product_sum
+        self.references = sparse.csr_array(references)
         points = sparse.csr_array(product_sum.points)
         self._points_by_column = points.tocsc()
         self._stored_columns = np.flatnonzero(np.diff(self._points_by_column.indptr))
@@ -94,36 +95,30 @@ class _SparseSum:
 type _PairResult = tuple[Ints, Solution]  # the non-null players, and their values
 
 
-@dataclass(frozen=True)
-class _Task:
-    sparse_sum: _SparseSum
-    rows: sparse.csr_array
-    references: sparse.csr_array
-    semivalue: Semivalue
-    max_order: int
+def _gather_pair(matrices: tuple[sparse.csr_array, ...], rows: tuple[int, ...]) -> tuple[Ints, Floats]:
+    """Return the columns that one row of each of two matrices stores, and the two rows on those columns."""
+    ranges = [(matrix, slice(*matrix.indptr[row : row + 2])) for matrix, row in zip(matrices, rows, strict=True)]
+    columns = np.union1d(*(matrix.indices[stored] for matrix, stored in ranges)).astype(np.intp)
+    columns = columns if len(columns) else np.zeros(1, dtype=np.intp)
+    pair = np.zeros((2, len(columns)))
+    for dense, (matrix, stored) in zip(pair, ranges, strict=True):
+        dense[np.searchsorted(columns, matrix.indices[stored])] = matrix.data[stored]
+    return columns, pair
 
-    def _solve_pair(self, row: int, reference: int) -> _PairResult:
-        entries = [_get_entries(self.rows, row), _get_entries(self.references, reference)]
-        columns = np.union1d(*(indices for indices, _ in entries)).astype(np.intp)
-        columns = columns if len(columns) else np.zeros(1, dtype=np.intp)
-        pair = np.zeros((2, len(columns)))
-        for dense, (indices, values) in zip(pair, entries, strict=True):
-            dense[np.searchsorted(columns, indices)] = values
-        players, layout, games = self.sparse_sum.create_games(columns, pair)
-        first_order = layout.integrate_games(games, self.semivalue, None)[0]
+
+def _solve_pairs(
+    part: _SparseSum, rows: sparse.csr_array, semivalue: Semivalue, max_order: int, block: tuple[int, slice]
+) -> list[_PairResult]:
+    row, references = block
+    results = []
+    for reference in range(references.start, references.stop):
+        players, layout, games = part.create_games(*_gather_pair((rows, part.references), (row, reference)))
+        first_order = layout.integrate_games(games, semivalue, None)[0]
         orders = [first_order[:-2]]
-        for order in range(2, min(self.max_order, len(players)) + 1):
-            orders.append(layout.integrate_games(games, self.semivalue, list_player_sets(len(players), order))[0, :-1])
-        return players, Solution(orders, first_order[-1])
-
-    def __call__(self, block: tuple[int, slice]) -> list[_PairResult]:
-        row, references = block
-        return [self._solve_pair(row, reference) for reference in range(references.start, references.stop)]
-
-
-def _get_entries(matrix: sparse.csr_array, row: int) -> tuple[Ints, Floats]:
-    stored = slice(matrix.indptr[row], matrix.indptr[row + 1])
-    return matrix.indices[stored], matrix.data[stored]
+        for order in range(2, min(max_order, len(players)) + 1):
+            orders.append(layout.integrate_games(games, semivalue, list_player_sets(len(players), order))[0, :-1])
+        results.append((players, Solution(orders, first_order[-1])))
+    return results
 
 
 def _count_nonzero(matrix: Matrix) -> int:
@@ -144,9 +139,8 @@ class SparseSolver(ProductSolver):
         )
 
     @cached_property
-    def _sparse_sums(self) -> list[tuple[_SparseSum, sparse.csr_array]]:
-        sums = self.games.form.sums
-        return [(_SparseSum(item), sparse.csr_array(self.games.get_references(item.column_map))) for item in sums]
+    def _sums(self) -> list[_SparseSum]:
+        return [_SparseSum(item, self.games.get_references(item.column_map)) for item in self.games.form.sums]
 
     def _estimate_pair_seconds(self, problem: ExplanationProblem) -> float:
         player_count = min(self._active_count, problem.player_count)
@@ -182,17 +176,18 @@ class SparseSolver(ProductSolver):
             row, references = block
             for weight, (players, result) in zip(self.games.reference_weights[references], results, strict=True):
                 for order, values in enumerate(result.orders, start=1):
-                    solution.orders[order - 1][row, problem.find_sets(players, order)[:, None], outputs] += (
-                        weight * values
-                    )
+                    sets = problem.find_sets(players, order)
+                    solution.orders[order - 1][row, sets[:, None], outputs] += weight * values
                 solution.predictions[row, outputs] += weight * result.predictions
 
-        for sparse_sum, references in self._sparse_sums:
-            rows = sparse.csr_array(problem.rows.get_matrix(sparse_sum.product_sum.column_map))
-            task = _Task(sparse_sum, rows, references, problem.semivalue, problem.max_order)
-            pair_seconds = self._estimate_pair_seconds(problem) / len(self._sparse_sums)
+        jobs = []
+        for part in self._sums:
+            rows = sparse.csr_array(problem.rows.get_matrix(part.product_sum.column_map))
+            task = partial(_solve_pairs, part, rows, problem.semivalue, problem.max_order)
+            pair_seconds = self._estimate_pair_seconds(problem) / len(self._sums)
             slices = split_range(problem.reference_count, BLOCK_SECONDS / pair_seconds)
             blocks = create_grid(lambda *block: block, range(len(problem.rows)), slices)
             seconds = pair_seconds * len(problem.rows) * problem.reference_count
-            problem.run_blocks(task, blocks, partial(collect, sparse_sum.product_sum.outputs), seconds)
+            jobs.append(Job(task, blocks, partial(collect, part.product_sum.outputs), seconds))
+        problem.run_jobs(jobs)
         return solution
