@@ -6,39 +6,28 @@ r"""Under a Gaussian mixture, $E[f(X) \mid X_S = x_S]$ is a ratio of two densiti
 __all__ = ['expand_gaussian_form', 'Expectation']
 
 # %% ../../nbs/dependence/06_expectation.ipynb #3acbbaa7
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES, COLUMN_SECONDS, FACTOR_SECONDS
-from ..core.simd import to_tiles
 from ..core.tables import to_dense
-from .conditioning import add_densities, condition_rows
-from .coordinates import AffineMap
+from .conditioning import DensitySum, condition_rows
+from .coordinates import AffineMap, Coordinates
 from .mixture import Gaussians
-from ..kernels.column_map import ColumnMap
 from ..kernels.kernel_form import Form
 from ..kernels.kernels import Unsupported
 from ..kernels.statistics import Statistic
-from ..products.sums import ProductForm, ProductSum, expand_means, is_shortenable, shorten_for_any_distance
+from ..products.sums import ProductForm, ProductSum, expand_means
 
 _CHUNK_SIZE = 512  # points whose stack stays in the L2 cache
-_MIN_LOG_PROBABILITY = -36  # of a component that can affect a sum
 
 
-class _Chunk(NamedTuple):
-    """The arguments of `add_densities` for some points of one term."""
-
-    covariance: Floats
-    centers: Floats
-    weights: Floats
-
-
-def _generate_chunks(part: ProductSum, affine_map: AffineMap, mean: Floats, factor: Floats) -> Iterator[_Chunk]:
+def _generate_posteriors(part: ProductSum, affine_map: AffineMap, mean: Floats, factor: Floats) -> Iterator[DensitySum]:
     """Yield the posteriors of one component, whose covariance is `factor @ factor.T`, for each term of `part`."""
     residuals = to_dense(part.points, "the model's points") - (mean @ affine_map.matrix + affine_map.offset)
     all_scales = np.sqrt(2 * part.terms.compute_column_rates()[:, Statistic.SQUARED])
@@ -46,26 +35,12 @@ def _generate_chunks(part: ProductSum, affine_map: AffineMap, mean: Floats, fact
         left, values, right = np.linalg.svd(factor.T @ affine_map.matrix * scales)
         axes = factor @ left
         rank = len(values)
-        by_axis, by_column = (1 / (1 + np.pad(values**2, (0, len(basis) - rank))) for basis in (left, right))
+        by_axis, by_column = (1 / (1 + np.append(values**2, np.zeros(len(basis) - rank))) for basis in (left, right))
         for points in split_range(len(residuals), _CHUNK_SIZE):
             projections = residuals[points] * scales @ right.T
             centers = projections[:, :rank] * values * by_axis[:rank] @ axes[:, :rank].T
             squares = projections**2 @ by_column - np.log(by_column).sum()
-            arrays = (np.column_stack([centers, squares]), coefficient * part.weights[points])
-            tiles = (to_tiles(array, pad_with_zeros=array is arrays[1]).swapaxes(0, 1).copy() for array in arrays)
-            yield _Chunk(axes * by_axis @ axes.T, *tiles)
-
-
-def _shorten(part: ProductSum, tolerances: Floats | None) -> ProductSum:
-    """Return `part` with fewer terms, if it is a mixture."""
-    terms = part.terms
-    if not is_shortenable(terms):
-        return part
-    tolerance = terms.tolerance * terms.coefficients.sum()
-    if tolerances is not None:
-        norms = np.abs(part.weights * terms.polynomial[0]).sum(axis=0)
-        tolerance = max(tolerance, (tolerances[part.outputs] / norms).min())
-    return replace(part, terms=shorten_for_any_distance(terms, tolerance))
+            yield DensitySum(axes * by_axis @ axes.T, centers, squares, coefficient * part.weights[points])
 
 
 def expand_gaussian_form(form: Form) -> ProductForm | Unsupported:
@@ -80,59 +55,70 @@ def expand_gaussian_form(form: Form) -> ProductForm | Unsupported:
     return result
 
 # %% ../../nbs/dependence/06_expectation.ipynb #05bc21fc
+@dataclass(frozen=True, eq=False)
 class Expectation:
-    """The conditional means of a `form` from `expand_gaussian_form`. Each output may be off by `tolerances`."""
+    """The conditional means of a `form` from `expand_gaussian_form`, under a `mixture` over `coordinates`."""
 
-    def __init__(
-        self,
-        form: ProductForm,
-        affine_maps: Mapping[ColumnMap, AffineMap],
-        mixture: Gaussians,
-        tolerances: Floats | None = None,
-    ) -> None:
-        self.mixture = mixture
-        self._sums = [(_shorten(part, tolerances), affine_maps[part.column_map]) for part in form.sums]
-        self._intercept = form.intercept.copy()
-        self._slopes = np.zeros((mixture.means.shape[1], len(form.intercept)))
-        for column_map, slopes in form.slopes.items():
-            self._intercept += affine_maps[column_map].offset @ slopes
-            self._slopes += affine_maps[column_map].matrix @ slopes
-        precisions = np.zeros(len(self._slopes))
-        for part, affine_map in self._sums:
+    form: ProductForm
+    coordinates: Coordinates
+    mixture: Gaussians
+    min_log_ratio: float = -36  # a component is left out if it is this much less probable than another
+
+    @cached_property
+    def precisions(self) -> Floats:
+        """Each coordinate's largest inverse squared length scale, among the main terms of the kernels."""
+        precisions = np.zeros(self.mixture.means.shape[1])
+        for part in self.form.sums:
             rates = part.terms.compute_column_rates()[np.abs(part.terms.coefficients).argmax(), Statistic.SQUARED]
-            precisions += affine_map.matrix**2 @ (2 * rates)
-        self._filled = mixture.fill_constants(1e-8 / np.where(precisions > 0, precisions, 1e-8))
-        term_count = sum(len(part.terms) * len(part.weights) for part, _ in self._sums)
-        # The time of one row and coalition.
-        self.seconds = len(mixture.weights) * (100 + term_count) * (FACTOR_SECONDS + COLUMN_SECONDS * len(precisions))
-        is_small = 8 * len(mixture.weights) * term_count * len(precisions) < 4 * BLOCK_BYTES
-        self._cache = [list(self._list_chunks(index)) for index in range(len(mixture.weights))] if is_small else None
+            precisions = np.maximum(precisions, self.coordinates.affine_maps[part.column_map].matrix ** 2 @ (2 * rates))
+        return precisions
 
-    def _list_chunks(self, component: int) -> Iterator[tuple[Ints, _Chunk]]:
-        for part, affine_map in self._sums:
-            chunks = _generate_chunks(part, affine_map, self._filled.means[component], self._filled.factors[component])
-            yield from ((part.outputs, chunk) for chunk in chunks)
+    @cached_property
+    def _filled(self) -> Gaussians:
+        return self.mixture.fill_constants(1e-8 / np.where(self.precisions > 0, self.precisions, 1e-8))
+
+    @property
+    def center_count(self) -> int:
+        return sum(len(part.terms) * len(part.weights) for part in self.form.sums)
+
+    @property
+    def seconds(self) -> float:
+        """The estimated time of one row and coalition."""
+        center_seconds = FACTOR_SECONDS + COLUMN_SECONDS * len(self.precisions)
+        return len(self.mixture.weights) * (100 + self.center_count) * center_seconds
+
+    def _generate_sums(self) -> Iterator[tuple[int, Ints, DensitySum]]:
+        """Yield each component's posteriors, after the component's index and the outputs to which they add."""
+        for index, moments in enumerate(zip(self._filled.means, self._filled.factors, strict=True)):
+            for part in self.form.sums:
+                for posterior in _generate_posteriors(part, self.coordinates.affine_maps[part.column_map], *moments):
+                    yield index, part.outputs, posterior
+
+    @cached_property
+    def _cached_sums(self) -> list[tuple[int, Ints, DensitySum]]:
+        return list(self._generate_sums()) if 8 * self.mixture.means.size * self.center_count < 4 * BLOCK_BYTES else []
 
     def compute_means(self, rows: Floats, coalitions: Bools) -> Floats:
-        """Return (groups, rows, coalitions, outputs). Both arguments have the groups first and the coordinates last."""
-        coalitions = np.ascontiguousarray(coalitions)
-        all_offsets = [np.ascontiguousarray((rows - mean).mT) for mean in self._filled.means]
-        conditioned = [
-            condition_rows(coalitions, covariance, offsets, covariance @ self._slopes)
-            for covariance, offsets in zip(self._filled.covariances, all_offsets, strict=True)
-        ]
-        log_weights = np.log(self._filled.weights)
-        log_densities = np.array([densities for densities, _ in conditioned])
-        largest = log_densities.max(axis=0)
-        log_totals = largest + np.log(np.tensordot(self._filled.weights, np.exp(log_densities - largest), 1))
-        means = np.zeros((*log_totals.shape, len(self._intercept))) + self._intercept
-        for index, (offsets, (densities, shifts)) in enumerate(zip(all_offsets, conditioned, strict=True)):
-            log_divisors = log_totals - log_weights[index]
-            log_probabilities = densities - log_divisors
-            means += np.exp(log_probabilities)[..., None] * (self._filled.means[index] @ self._slopes + shifts)
-            log_divisors[log_probabilities < _MIN_LOG_PROBABILITY] = np.inf
-            for outputs, chunk in self._cache[index] if self._cache else self._list_chunks(index):
-                sums = np.zeros((*log_totals.shape, len(outputs)))
-                add_densities(coalitions, chunk.covariance, offsets, chunk.centers, chunk.weights, log_divisors, sums)
-                means[..., outputs] += sums
-        return means
+        """Return (rows, coalitions, outputs), for `coalitions` of shape (rows or 1, coalitions, players)."""
+        mixture = self._filled
+        coalitions = coalitions.take(self.coordinates.players, axis=2)
+        offsets = np.ascontiguousarray(rows.reshape(len(coalitions), -1, rows.shape[1]) - mixture.means[:, None, None])
+        intercept = self.form.intercept
+        slopes = np.zeros((rows.shape[1], len(intercept)))
+        for column_map, column_slopes in self.form.slopes.items():
+            intercept = intercept + self.coordinates.affine_maps[column_map].offset @ column_slopes
+            slopes += self.coordinates.affine_maps[column_map].matrix @ column_slopes
+        components = zip(mixture.covariances, offsets, mixture.covariances @ slopes, strict=True)
+        log_densities, shifts = zip(*(condition_rows(coalitions, *item) for item in components), strict=True)
+        log_weights = np.log(mixture.weights)[:, None, None, None]
+        log_joints = log_weights + log_densities
+        largest = log_joints.max(axis=0)
+        is_kept = log_joints - largest >= self.min_log_ratio
+        ratios = np.exp(log_joints - largest) * is_kept
+        totals = ratios.sum(axis=0)
+        linear_parts = zip(ratios / totals, mixture.means @ slopes, shifts, strict=True)
+        means = sum((share[..., None] * (mean + shift) for share, mean, shift in linear_parts), intercept)
+        log_divisors = np.where(is_kept, largest + np.log(totals) - log_weights, np.inf)
+        for index, outputs, posterior in self._cached_sums or self._generate_sums():
+            means[..., outputs] += posterior.evaluate(coalitions, offsets[index], log_divisors[index])
+        return np.concatenate(means)

@@ -5,150 +5,190 @@
 # %% auto #0
 __all__ = ['MAX_CONDITIONAL_ERROR', 'MAX_CONDITIONAL_SECONDS', 'compute_conditional_indices', 'ConditionalDesign']
 
-# %% ../../nbs/sensitivity/10_conditional.ipynb #68f6bb26
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+# %% ../../nbs/sensitivity/10_conditional.ipynb #11f2b9cf
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import partial
+from math import comb
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Ints
-from ..core.blocks import create_grid, split_range
-from ..core.costs import BLOCK_BYTES, BLOCK_SECONDS, CELL_SECONDS
+from ..core.arrays import Bools, Floats
+from ..core.blocks import create_grid
+from ..core.costs import BLOCK_BYTES, BLOCK_SECONDS
 from ..core.interactions import list_player_sets
-from ..core.parallel import run_blocks
+from ..core.parallel import count_steps, report_step, run_blocks
 from ..core.tables import Table
+from ..dependence.approximations import fit_surrogate, shorten_kernels
 from ..dependence.expectation import Expectation
-from ..dependence.mixture import Gaussians
-from ..dependence.models import GaussianModel, RowSampler, draw_uniforms
+from ..dependence.mixture import Gaussians, draw_uniforms
+from ..dependence.models import RowSampler
 from ..explanation.players import Players
 from ..kernels.kernels import Unsupported
 from .sampling import REPLICATE_COUNT, Estimates, combine_replicates, get_replicate_size
 
-# From rows (samples, coordinates) and coalitions (samples or 1, coalitions, players) to two independent estimates of
-# the worths, as (samples, coalitions, outputs). The last argument holds each sample's random numbers.
-type _WorthPair = Callable[[Floats, Bools, Floats], tuple[Floats, Floats]]
+# From rows (samples, coordinates), each sample's random numbers, and coalitions (samples or 1, coalitions, players) to
+# two sets of worths whose increments are multiplied, as (2, samples, coalitions, outputs).
+type _WorthPair = Callable[[Floats, Floats, Bools], Floats]
 
 
+class _Family(IntEnum):
+    """The indices that share coalitions, in the order of `Estimates`. Any pairs belong to `FIRST_ORDER`."""
+
+    FIRST_ORDER = 0
+    SHAPLEY = 1
+    TOTAL_ORDER = 2
+
+
+def _sum_steps(compute_worths: Callable[[Bools], Floats], times: Floats) -> Floats:
+    """Return the sum of all squared steps, and then of each player's, for players that arrive at `times`."""
+    sample_count, player_count = times.shape
+    ranks = np.stack([times, -times], axis=1).argsort().argsort()
+    coalitions = ranks[..., None, :] < np.arange(player_count + 1)[:, None]
+    worths = compute_worths(coalitions.reshape(sample_count, -1, player_count))
+    steps = np.diff(worths.reshape(2, *coalitions.shape[:3], -1), axis=3).prod(axis=0)
+    sums = np.take_along_axis(steps, ranks[..., None], axis=2).sum(axis=(0, 1)) / 2
+    return np.vstack([sums.sum(axis=0), sums])
+
+
+def _sum_gaps(compute_worths: Callable[[Bools], Floats], coalitions: Bools) -> Floats:
+    """Return the sums of the squared differences between the first of `coalitions` and each other one."""
+    worths = compute_worths(coalitions[None])
+    return np.asarray(np.einsum("sco,sco->co", *(worths[:, :, 1:] - worths[:, :, :1])))
+
+# %% ../../nbs/sensitivity/10_conditional.ipynb #dfeee083
 @dataclass(frozen=True)
 class _Estimator:
-    """Sums the squared increments of the worths. A row and coalition takes `seconds` and has `output_count` worths."""
+    """Sums the products of the increments of the worths. A row and coalition takes `seconds`."""
 
     compute_worths: _WorthPair
+    seconds: float
     mixture: Gaussians
     player_count: int
     has_pairs: bool
     seed: int
-    seconds: float
     output_count: int
+    draw_count: int = 0  # of conditional rows, for each sample and coalition
 
-    @cached_property
-    def _fixed_coalitions(self) -> Bools:
-        """Each player alone, then all but each player, and then any pairs."""
-        single = np.eye(self.player_count, dtype=bool)
-        pairs = single[list_player_sets(self.player_count, 2)].any(axis=1) if self.has_pairs else single[:0]
-        return np.vstack([single, ~single[::-1], pairs])
+    def _count_coalitions(self, family: _Family) -> int:
+        pair_count = comb(self.player_count, 2) * (self.has_pairs and family is _Family.FIRST_ORDER)
+        return (1 + (family is _Family.SHAPLEY)) * self.player_count + 2 + pair_count
 
-    def _compute_increments(self, chains: Floats, fixed: Floats, ranks: Ints) -> Floats:
-        singles, complements, pairs = np.split(fixed, [self.player_count, 2 * self.player_count], axis=1)
-        empty = chains[:, :1]
-        full = chains[:, -1:]
-        steps = np.take_along_axis(
-            np.diff(chains.reshape(*ranks.shape[:2], -1, chains.shape[2]), axis=2), ranks[..., None], axis=2
-        )
-        return np.hstack(
-            [full - empty, singles - empty, *steps.swapaxes(0, 1), full - complements[:, ::-1], pairs - empty]
-        )
-
-    def __call__(self, block: tuple[int, slice]) -> Floats:
-        replicate, samples = block
+    def __call__(self, block: tuple[_Family, int, slice]) -> Floats:
+        """Return the sums for the variance and for all indices, which are 0 outside the family."""
+        family, replicate, samples = block
+        count = self.player_count
         width = self.mixture.means.shape[1] + 1
-        uniforms = draw_uniforms(3 * width + self.player_count, samples, [self.seed, replicate])
-        rows = self.mixture.draw_rows(uniforms[:, :width])
-        times, noise = np.hsplit(uniforms[:, width:], [self.player_count])
-        ranks = np.stack([times, -times], axis=1).argsort().argsort()
-        coalitions = ranks[..., None, :] < np.arange(self.player_count + 1)[:, None]
-        chains = self.compute_worths(rows, coalitions.reshape(len(rows), -1, self.player_count), noise)
-        fixed = self.compute_worths(rows, self._fixed_coalitions[None], noise)
-        first, second = map(self._compute_increments, chains, fixed, [ranks] * 2, strict=True)
-        if not np.isfinite(sums := np.einsum("sco,sco->co", first, second)).all():
+        uniforms = draw_uniforms((1 + self.draw_count) * width + count, samples, [self.seed, replicate])
+        draws, times, noise = np.hsplit(uniforms, [width, width + count])
+        compute_worths = partial(self.compute_worths, self.mixture.draw_rows(draws), noise)
+        pairs = list_player_sets(count, 2)[: comb(count, 2) * self.has_pairs]
+        single = np.eye(count, dtype=bool)
+        coalitions = np.vstack([np.zeros(count, bool), np.ones(count, bool), single])
+        sums = np.zeros((1 + 3 * count + len(pairs), self.output_count))
+        positions = np.append(0, 1 + family * count + np.arange(count))
+        if family is _Family.SHAPLEY:
+            sums[positions] = _sum_steps(compute_worths, times)
+        elif family is _Family.TOTAL_ORDER:
+            sums[positions] = _sum_gaps(compute_worths, ~coalitions)
+        else:
+            squares = _sum_gaps(compute_worths, np.vstack([coalitions, single[pairs].any(axis=1)]))
+            sums[positions] = squares[: 1 + count]
+            sums[1 + 3 * count :] = squares[1 + count :] - squares[1 + pairs].sum(axis=1)
+        if not np.isfinite(sums).all():
             raise ValueError("The model's output is NaN or infinite on rows drawn from the distribution.")
-        return np.asarray(sums)
-
-    @property
-    def _coalition_count(self) -> int:
-        return 2 * self.player_count + 1 + len(self._fixed_coalitions)
-
-    def estimate_seconds(self, size: int) -> float:
-        """Estimate the time of `size` samples in each replicate."""
-        return REPLICATE_COUNT * size * self._coalition_count * self.seconds
-
-    def sum_samples(self, start: int, stop: int, n_jobs: int | None, progress: bool | None) -> Floats:
-        """Return each replicate's sums over the samples from `start` to `stop`, which are powers of 2 or 0."""
-        row_bytes = 32 * (self.mixture.means.size + len(self.mixture.weights) * self.output_count)
-        capacity = min(4 * BLOCK_SECONDS / self.seconds, BLOCK_BYTES / row_bytes) / self._coalition_count
-        parts = split_range(stop - start, 1 << int(np.log2(max(capacity, 1))))
-        sums = np.zeros((REPLICATE_COUNT, self._coalition_count, self.output_count))
-
-        def add_block(block: tuple[int, slice], result: Floats) -> None:
-            sums[block[0]] += result
-
-        def create_block(replicate: int, part: slice) -> tuple[int, slice]:
-            return replicate, slice(start + part.start, start + part.stop)
-
-        blocks = create_grid(create_block, range(REPLICATE_COUNT), parts)
-        run_blocks(
-            self, blocks, add_block, seconds=self.estimate_seconds(stop - start), n_jobs=n_jobs, progress=progress
-        )
         return sums
 
-    def combine(self, means: Floats, noise: Floats) -> Estimates:
-        """Return the indices for each replicate's mean squares."""
-        variance, singles, forward, reverse, totals, pairs = np.split(
-            means, 1 + self.player_count * np.arange(5), axis=1
-        )
-        steps = forward + reverse
-        # The steps estimate the variance too. Dividing by their own sum makes the effects add up to 1.
-        step_sums = steps.sum(axis=1, keepdims=True)
-        steps = steps * np.divide(variance, step_sums, out=np.zeros(variance.shape), where=step_sums != 0)
-        if self.has_pairs:
-            pairs = pairs - singles[:, list_player_sets(self.player_count, 2)].sum(axis=2)
-        return combine_replicates(np.hstack([variance, singles, steps, totals, pairs]), noise)
+    def estimate_seconds(self, families: Sequence[_Family], size: float) -> float:
+        """Estimate the time of `size` samples in each replicate."""
+        return REPLICATE_COUNT * size * sum(map(self._count_coalitions, families)) * self.seconds
 
-# %% ../../nbs/sensitivity/10_conditional.ipynb #6265fca7
+    def sum_samples(
+        self, families: Sequence[_Family], start: int, stop: int, n_jobs: int | None, progress: bool | None
+    ) -> Floats:
+        """Return the sums by family and replicate, over the samples from `start` to `stop`: powers of 2, or 0."""
+        row_bytes = 32 * (self.draw_count * self.mixture.means.size + len(self.mixture.weights) * self.output_count)
+        capacity = min(4 * BLOCK_SECONDS / self.seconds, BLOCK_BYTES / (row_bytes + 2 * self.mixture.means.shape[1]))
+        size = 1 << int(np.log2(max(capacity / max(map(self._count_coalitions, families)), 1)))
+        parts = [slice(first, min(first + size, stop)) for first in range(start, stop, size)]
+        sums: dict[tuple[_Family, int], Floats] = {}
+
+        def add_block(block: tuple[_Family, int, slice], result: Floats) -> None:
+            sums[block[:2]] = sums.get(block[:2], 0) + result
+            report_step()
+
+        blocks = create_grid(lambda *block: block, families, range(REPLICATE_COUNT), parts)
+        seconds = self.estimate_seconds(families, stop - start)
+        run_blocks(self, blocks, add_block, seconds=seconds, n_jobs=n_jobs, progress=progress)
+        return np.reshape(list(sums.values()), (len(families), REPLICATE_COUNT, -1, self.output_count))
+
+
+def _combine_families(means: Sequence[Floats] | Floats, noise: Floats) -> Estimates:
+    """Return all indices, given each family's mean products by replicate."""
+    indices, variances, errors = zip(*(combine_replicates(item, noise) for item in means), strict=True)
+    variance = variances[_Family.FIRST_ORDER]
+    return Estimates(np.where(variance > 0, np.nansum(indices, axis=0), np.nan), variance, np.max(errors, axis=0))
+
+# %% ../../nbs/sensitivity/10_conditional.ipynb #757e361a
 MAX_CONDITIONAL_ERROR = 0.005
 MAX_CONDITIONAL_SECONDS = 3600
-_FIRST_SIZE = 256
+_SURROGATE_ERROR = 0.004
+_FIRST_SIZE = 64
+_FITTED_ROW_COUNT = 2048
 
 
 def _compute_exact_pair(
-    expectation: Expectation, players: Ints, rows: Floats, coalitions: Bools, noise: Floats
-) -> tuple[Floats, Floats]:
-    groups = rows.reshape(len(coalitions), -1, len(players))
-    worths = np.concatenate(expectation.compute_means(groups, coalitions[..., players]))
-    return worths, worths
+    model: Expectation, surrogate: Expectation | None, rows: Floats, noise: Floats, coalitions: Bools
+) -> Floats:
+    worths = model.compute_means(rows, coalitions)
+    control = surrogate.compute_means(rows, coalitions) if surrogate else 0
+    return np.array([worths - control, worths + control])
+
+
+def _sample_family(
+    stages: Sequence[tuple[_Estimator, float]], family: _Family, noise: Floats, n_jobs: int | None
+) -> Floats | None:
+    """Add up the means of `stages`, each sampled until the total has its error. Return None if that is too slow."""
+    means: Floats = np.zeros(())
+    for estimator, max_error in stages:
+        sums: Floats = np.zeros(())
+        size = 0
+        error = np.inf
+        while error > max_error:
+            required_size = size * max(2, error / max_error) if size else _FIRST_SIZE
+            if estimator.estimate_seconds([family], required_size) > MAX_CONDITIONAL_SECONDS / len(_Family):
+                return None
+            sums = sums + estimator.sum_samples([family], size, size := 2 * size or _FIRST_SIZE, n_jobs, False)[0]
+            error = combine_replicates(means + sums / size, noise).error.max()
+        means = means + sums / size
+    return means
 
 
 def compute_conditional_indices(
-    model: GaussianModel, player_count: int, has_pairs: bool, seed: int, n_jobs: int | None, progress: bool | None
+    model: Expectation, player_count: int, has_pairs: bool, seed: int, n_jobs: int | None, progress: bool | None
 ) -> Estimates | Unsupported:
     """Return the indices within `MAX_CONDITIONAL_ERROR`, unless that would exceed `MAX_CONDITIONAL_SECONDS`."""
-    rows = model.mixture.draw_rows(draw_uniforms(model.mixture.means.shape[1] + 1, slice(0, 64), [seed]))
-    create_expectation = partial(Expectation, model.form, model.coordinates.affine_maps, model.mixture)
-    outputs = create_expectation().compute_means(rows[None], np.ones((1, 1, rows.shape[1]), dtype=bool))[0, :, 0]
-    expectation = create_expectation(5e-4 * outputs.std(axis=0) / max(len(model.form.sums), 1))
-    worths = partial(_compute_exact_pair, expectation, model.coordinates.players)
-    estimator = _Estimator(worths, model.mixture, player_count, has_pairs, seed, expectation.seconds, outputs.shape[1])
-    sums: Floats = np.zeros(())
-    size = 0
-    required_size = _FIRST_SIZE
-    while estimator.estimate_seconds(required_size) < MAX_CONDITIONAL_SECONDS:
-        sums = sums + estimator.sum_samples(size, size := 2 * size or _FIRST_SIZE, n_jobs, progress)
-        estimates = estimator.combine(sums / size, 1e-7 * np.abs(outputs).max(axis=0))
-        if estimates.error.max() <= MAX_CONDITIONAL_ERROR:
-            return estimates
-        required_size = max(2 * size, int(size * estimates.error.max() / MAX_CONDITIONAL_ERROR))
-    return Unsupported(f"an error of {MAX_CONDITIONAL_ERROR} would take more than an hour on one core")
+    rows = model.mixture.draw_sample(slice(0, _FITTED_ROW_COUNT))
+    everyone = np.ones((1, 1, player_count), dtype=bool)
+    model = shorten_kernels(model, 5e-4 * model.compute_means(rows[:64], everyone)[:, 0].std(axis=0))
+    model = replace(model, min_log_ratio=-11)
+    outputs = model.compute_means(rows, everyone)[:, 0]
+    surrogate = fit_surrogate(model, rows, outputs)
+    worths = partial(_compute_exact_pair, model, surrogate)
+    estimator = _Estimator(worths, model.seconds, model.mixture, player_count, has_pairs, seed, outputs.shape[1])
+    stages = [(estimator, MAX_CONDITIONAL_ERROR)]
+    if surrogate:
+        worths = partial(_compute_exact_pair, surrogate, None)
+        stages.insert(0, (replace(estimator, compute_worths=worths, seconds=surrogate.seconds), _SURROGATE_ERROR))
+    noise = 1e-7 * np.abs(outputs).max(axis=0)
+    means = []
+    with count_steps(np.inf, progress):
+        for family in _Family:
+            if (family_means := _sample_family(stages, family, noise, n_jobs)) is None:
+                return Unsupported(f"an error of {MAX_CONDITIONAL_ERROR} would take about an hour or more on one core")
+            means.append(family_means)
+    return _combine_families(means, noise)
 
 # %% ../../nbs/sensitivity/10_conditional.ipynb #643f410c
 @dataclass(frozen=True)
@@ -161,13 +201,9 @@ class ConditionalDesign:
     has_pairs: bool
     seed: int
 
-    def _draw_pair(
-        self, evaluate: Callable[[Table], Floats], rows: Floats, coalitions: Bools, noise: Floats
-    ) -> tuple[Floats, Floats]:
-        masks = np.broadcast_to(coalitions, (len(rows), *coalitions.shape[1:]))[..., self.sampler.players]
-        draws = np.array([self.sampler.mixture.draw_absent(rows, masks, uniforms) for uniforms in np.hsplit(noise, 2)])
-        first, second = evaluate(self.sampler.decode(draws)).reshape(*draws.shape[:3], -1)
-        return first, second
+    def _draw_pair(self, evaluate: Callable[[Table], Floats], rows: Floats, noise: Floats, coalitions: Bools) -> Floats:
+        outputs = [evaluate(self.sampler.draw_absent(rows, coalitions, uniforms)) for uniforms in np.hsplit(noise, 2)]
+        return np.reshape(outputs, (2, len(rows), coalitions.shape[1], -1))
 
     def estimate_indices(
         self, evaluate: Callable[[Table], Floats], row_seconds: float, n_jobs: int | None, progress: bool | None
@@ -175,8 +211,9 @@ class ConditionalDesign:
         """Estimate the indices of each column that `evaluate` returns. It takes `row_seconds` a row."""
         mixture = self.sampler.mixture
         center = evaluate(self.sampler.decode(mixture.means)).mean(axis=0)
-        seconds = 2 * (row_seconds + CELL_SECONDS * mixture.covariances.size)
+        seconds = 2 * (row_seconds + self.sampler.seconds)
         worths = partial(self._draw_pair, evaluate)
-        estimator = _Estimator(worths, mixture, len(self.players), self.has_pairs, self.seed, seconds, len(center))
+        estimator = _Estimator(worths, seconds, mixture, len(self.players), self.has_pairs, self.seed, len(center), 2)
         size = get_replicate_size(self.sample_count)
-        return estimator.combine(estimator.sum_samples(0, size, n_jobs, progress) / size, 1e-14 * np.abs(center))
+        sums = estimator.sum_samples(list(_Family), 0, size, n_jobs, progress)
+        return _combine_families(sums / size, 1e-14 * np.abs(center))

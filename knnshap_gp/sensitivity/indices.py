@@ -21,7 +21,7 @@ from ..core.parallel import check_run_options, count_steps, single_threaded_blas
 from ..core.validation import check_integer, check_option, check_result_size
 from ..dependence.detection import measure_dependence
 from ..dependence.mixture import DistributionLike, Gaussians, read_distribution
-from ..dependence.models import RowSampler, create_gaussian_model, draw_uniforms
+from ..dependence.models import RowSampler, create_expectation
 from ..explanation.players import FeatureGroups
 from ..explanation.self_check import verify_outputs
 from ..kernels.fitted_model import FittedModel
@@ -215,7 +215,7 @@ class _Job:
             return ConditionalDesign(sampler, players, self.design.sample_count, has_pairs, self.design.seed)
 
         rows = TransformedRows(inputs.table, model.get_input_columns(inputs.table))
-        exact = create_gaussian_model(model.form, rows, players.of_column, mixture)
+        exact = create_expectation(model.form, rows, players.of_column, mixture)
         if isinstance(exact, Unsupported):
             reason = exact.reason
         else:
@@ -274,7 +274,7 @@ def _read_inputs(
         raise ValueError("bounds can't be combined with a distribution in dependence, which covers every feature.")
     if X is None:
         mixture = read_distribution(dependence, "dependence", model.columns, model.column_count)
-        rows = mixture.draw_rows(draw_uniforms(mixture.means.shape[1] + 1, slice(0, 1024), [0]))
+        rows = mixture.draw_sample(slice(0, 1024))
         return read_inputs(model, rows, None), mixture
     inputs = read_inputs(model, X, None)
     return inputs, read_distribution(dependence, "dependence", inputs.table.columns, inputs.table.column_count)
@@ -329,7 +329,7 @@ def compute_sensitivity_indices(
     n_samples : int, optional
         Allows sampling, if there is no exact solver. It is rounded up to a power of 2 from 512 on, and each sample
         takes `2 * features + 1` predictions, or `3 * features + 1` with `second_order`. Dependent features take
-        `8 * features + 4`, and two more for each pair.
+        `8 * features + 12`, and two more for each pair.
     random_state : int, numpy.random.Generator or None, default=0
         The seed of the draws and the samples.
     n_jobs : int, optional

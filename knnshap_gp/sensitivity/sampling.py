@@ -20,7 +20,7 @@ from ..core.columns import gather_cells, replace_columns
 from ..core.costs import BLOCK_BYTES, BLOCK_SECONDS
 from ..core.parallel import run_blocks
 from ..core.tables import Table
-from ..dependence.models import draw_uniforms
+from ..dependence.mixture import draw_uniforms
 from ..explanation.hybrids import HybridTable
 from ..explanation.players import Players
 from .marginals import Inputs

@@ -5,20 +5,20 @@
 # %% auto #0
 __all__ = ['MAX_CONDITIONAL_PLAYERS', 'ConditionalGame']
 
-# %% ../../../nbs/explanation/games/03_conditional_game.ipynb #52cc2c5e
-from dataclasses import dataclass, replace
-from functools import cached_property
+# %% ../../../nbs/explanation/games/03_conditional_game.ipynb #c6d265be
+from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
+from ...core.arrays import Floats
 from ...core.blocks import split_range
 from ...core.columns import densify_table
-from ...core.costs import CELL_SECONDS
 from ...core.tables import Table
+from ...dependence.approximations import shorten_kernels
 from ...dependence.expectation import Expectation
 from ...dependence.mixture import Gaussians
-from ...dependence.models import RowSampler, create_gaussian_model, draw_uniforms
+from ...dependence.models import RowSampler, create_expectation
 from .model_games import InterventionalGame
 from .worths import CoalitionBatch, Worths
 from ..hybrids import HybridTable
@@ -29,63 +29,28 @@ from ...kernels.kernel_form import Form
 from ...kernels.kernels import Unsupported
 from ...kernels.rows import TransformedRows
 
-
-@dataclass(frozen=True)
-class _ExactWorths:
-    expectation: Expectation
-    coordinate_players: Ints
-    rows: Floats
-    predictions: Floats
-    tolerance: Floats
-    table: Table
-
-    def __call__(self, batch: CoalitionBatch) -> Floats:
-        rows = self.rows[batch.rows].reshape(len(batch.coalitions), -1, len(self.coordinate_players))
-        worths = np.concatenate(self.expectation.compute_means(rows, batch.coalitions[..., self.coordinate_players]))
-        pairs, indices = np.nonzero(np.broadcast_to(batch.coalitions.all(axis=2), worths.shape[:2]))
-        expected = self.predictions[batch.rows[pairs]]
-        is_accurate = (np.abs(worths[pairs, indices] - expected) <= self.tolerance + 1e-6 * np.abs(expected)).all(
-            axis=1
-        )
-        if not is_accurate.all():
-            row = self.table.row_names[batch.rows[pairs[is_accurate.argmin()]]]
-            raise ValueError(
-                f"Row {row} of {self.table.name} is too far from {self.expectation.mixture} to condition on. It may "
-                "break a linear constraint, or differ in a constant column. Use InterventionalExplainer for this row."
-            )
-        worths[pairs, indices] = expected
-        return worths
-
-# %% ../../../nbs/explanation/games/03_conditional_game.ipynb #2f92ffd6
-@dataclass(frozen=True)
-class _DrawnWorths:
-    game: ConditionalGame
-    sampler: RowSampler
-    rows: Table
-    coordinates: Floats
-
-    def __call__(self, batch: CoalitionBatch) -> Floats:
-        [row] = batch.rows
-        player_count = len(batch.players)
-        coalitions = np.pad(batch.coalitions.reshape(batch.sample_count, -1, player_count), [(0, 0), (1, 0), (0, 0)])
-        uniforms = np.random.default_rng(batch.seed).random((batch.sample_count, len(self.sampler.players) + 1))
-        rows = self.coordinates[[row] * batch.sample_count]
-        drawn = self.sampler.decode(
-            self.sampler.mixture.draw_absent(rows, coalitions[..., self.sampler.players], uniforms)
-        )
-        table = HybridTable(self.rows.take_rows(batch.rows), drawn, self.game.players.of_column)
-        indices = np.arange(len(drawn))
-        hybrids = table.gather(np.zeros_like(indices), indices, batch.players, np.concatenate(coalitions))
-        outputs = self.game.predict_table(replace(hybrids, name=drawn.name)).reshape(*coalitions.shape[:2], -1)
-        outputs = outputs - (1 - coalitions.mean(axis=2, keepdims=True)) * (outputs[:, :1] - self.game.baseline)
-        return np.concatenate(outputs[:, 1:])[None]
-
-# %% ../../../nbs/explanation/games/03_conditional_game.ipynb #55ab2c5b
 MAX_CONDITIONAL_PLAYERS = 20
 _CHECKED_ROW_COUNT = 128
 _MIN_BASELINE_DRAWS = 2**14
 
 
+def _compute_exact_worths(
+    model: Expectation, table: Table, coordinates: Floats, predictions: Floats, tolerance: Floats, batch: CoalitionBatch
+) -> Floats:
+    worths = model.compute_means(coordinates[batch.rows], batch.coalitions)
+    pairs, indices = np.nonzero(np.broadcast_to(batch.coalitions.all(axis=2), worths.shape[:2]))
+    expected = predictions[batch.rows[pairs]]
+    is_accurate = np.abs(worths[pairs, indices] - expected) <= tolerance + 1e-6 * np.abs(expected)
+    if not is_accurate.all():
+        row = table.row_names[batch.rows[pairs[is_accurate.all(axis=1).argmin()]]]
+        raise ValueError(
+            f"Row {row} of {table.name} is too far from {model.mixture} to condition on. It may break a linear "
+            "constraint, or differ in a constant column. Use InterventionalExplainer for this row."
+        )
+    worths[pairs, indices] = expected
+    return worths
+
+# %% ../../../nbs/explanation/games/03_conditional_game.ipynb #e2a6eedd
 class ConditionalGame(InterventionalGame):
     """Absent features follow `mixture`, or one fitted to `background`. `permutation_count` allows drawn worths."""
 
@@ -98,11 +63,10 @@ class ConditionalGame(InterventionalGame):
         self.has_latent_worths = False
         self._baseline_draw_count = 1 << (max(4 * permutation_count, _MIN_BASELINE_DRAWS) - 1).bit_length()
         rows = TransformedRows(replace(background, data=background.copy_data()), self.background.columns)
-        exact = create_gaussian_model(model.form, rows, players.of_column, mixture)
+        exact = create_expectation(model.form, rows, players.of_column, mixture)
         self._source: Expectation | RowSampler
-        if not isinstance(exact, Unsupported):
-            self._coordinates = exact.coordinates
-            self._source = Expectation(exact.form, exact.coordinates.affine_maps, exact.mixture)
+        if isinstance(exact, Expectation):
+            self._source = shorten_kernels(exact, np.zeros(len(exact.form.intercept)))
         elif permutation_count:
             self._source = RowSampler.create(rows.table, players.of_column, mixture)
         else:
@@ -110,38 +74,43 @@ class ConditionalGame(InterventionalGame):
                 f"This model has no exact conditional values, because {exact.reason}. "
                 "Pass n_permutations to sample them."
             )
-        self.max_enumerated_players = MAX_CONDITIONAL_PLAYERS if isinstance(self._source, Expectation) else 0
+        self.max_enumerated_players = MAX_CONDITIONAL_PLAYERS if isinstance(exact, Expectation) else 0
         self.distribution = str(self._source.mixture)
 
-    def predict_table(self, table: Table) -> Floats:
+    def _predict(self, table: Table) -> Floats:
         return compute_outputs(self.model, self.transform_rows(table))
 
     @cached_property
     def baseline(self) -> Floats:
         mixture = self._source.mixture
         if isinstance(self._source, Expectation):
-            rows = mixture.means[None, :1]
-            return np.asarray(self._source.compute_means(rows, np.zeros(rows.shape, dtype=bool))[0, 0, 0])
-        blocks = (
-            draw_uniforms(mixture.means.shape[1] + 1, part, [0])
-            for part in split_range(self._baseline_draw_count, 4096)
-        )
-        means = [self.predict_table(self._source.decode(mixture.draw_rows(block))).mean(axis=0) for block in blocks]
-        return np.asarray(np.mean(means, axis=0))
+            return self._source.compute_means(mixture.means[:1], np.zeros((1, 1, len(self.players)), bool)).ravel()
+        blocks = (mixture.draw_sample(samples) for samples in split_range(self._baseline_draw_count, 4096))
+        return np.asarray(np.mean([self._predict(self._source.decode(rows)).mean(axis=0) for rows in blocks], axis=0))
 
     def get_product_games(self, form: Form | None = None) -> Unsupported:
         return Unsupported("conditional worths are not products over the features")
 
+    def _draw_worths(self, sampler: RowSampler, rows: Table, coordinates: Floats, batch: CoalitionBatch) -> Floats:
+        coalitions = batch.coalitions.reshape(batch.sample_count, -1, len(self.players))
+        coalitions = np.pad(coalitions, [(0, 0), (1, 0), (0, 0)])
+        uniforms = np.random.default_rng(batch.seed).random((batch.sample_count, len(sampler.players) + 1))
+        drawn = sampler.draw_absent(coordinates[batch.rows.repeat(batch.sample_count)], coalitions, uniforms)
+        table = HybridTable(rows.take_rows(batch.rows), drawn, self.players.of_column)
+        indices = np.arange(len(drawn))
+        hybrids = table.gather(np.zeros_like(indices), indices, batch.players, np.concatenate(coalitions))
+        outputs = self._predict(replace(hybrids, name=drawn.name)).reshape(*coalitions.shape[:2], -1)
+        outputs = outputs - (1 - coalitions.mean(axis=2, keepdims=True)) * (outputs[:, :1] - self.baseline)
+        return np.concatenate(outputs[:, 1:])[None]
+
     def create_worths(self, rows: TransformedRows) -> Worths:
         if isinstance(self._source, RowSampler):
-            return _DrawnWorths(self, self._source, densify_table(rows.table), self._source.encode(rows.table))
+            return partial(self._draw_worths, self._source, densify_table(rows.table), self._source.encode(rows.table))
         predictions = self._evaluate_rows(rows)
         tolerance = 1e-4 * np.ptp(np.vstack([self._background_outputs, self.baseline, predictions]), axis=0)
-        coordinates = self._coordinates.transform(rows)
-        return _ExactWorths(self._source, self._coordinates.players, coordinates, predictions, tolerance, rows.table)
+        coordinates = self._source.coordinates.transform(rows)
+        return partial(_compute_exact_worths, self._source, rows.table, coordinates, predictions, tolerance)
 
     def estimate_worth_seconds(self, player_count: int, coalition_count: int) -> float:
-        if isinstance(self._source, Expectation):
-            return coalition_count * self._source.seconds
-        draw_seconds = CELL_SECONDS * self._source.mixture.covariances.size
-        return coalition_count * (draw_seconds + estimate_prediction_seconds(self.model))
+        model_seconds = estimate_prediction_seconds(self.model) if isinstance(self._source, RowSampler) else 0
+        return coalition_count * (self._source.seconds + model_seconds)
