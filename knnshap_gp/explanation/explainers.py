@@ -20,6 +20,7 @@ from .games.model_games import ExplanationGame, InterventionalGame, RestrictedKe
 from .inputs import InputReader
 from .players import FeatureGroups
 from .result import Explanation
+from .self_check import RunOptions
 from .solvers.problem import ExplanationProblem
 from .solvers.selection import SolverSelector
 from ..kernels.rows import TransformedRows
@@ -48,9 +49,8 @@ class _Explainer:
         else:
             seed = int(np.random.default_rng(random_state).integers(2**63))
             self._selector = SolverSelector(game, check_integer(n_permutations, "n_permutations"), seed)
-        self._solver_name = self._selector.select(
-            ExplanationProblem(game, game.get_example_row(), index, self.max_order)
-        ).name
+        example = ExplanationProblem(game, game.get_example_row(), index, self.max_order)
+        self._solver_name = self._selector.select(example).name
 
     def explain(self, x: RowLike, *, return_std: bool = False) -> Explanation:
         """Explain one row.
@@ -140,7 +140,7 @@ class _Explainer:
         values, *interactions = aggregate_orders(self.index, solution.orders, axis=1)
         if not all(np.isfinite(array).all() for array in (solution.predictions, values, *interactions)):
             raise ValueError(f"The model's kernel overflows on {table.name}. Rescale the features.")
-        game.verify_rows(problem.rows, solution.predictions, n_jobs)
+        game.verify_rows(problem.rows, solution.predictions, RunOptions(n_jobs, progress))
         return Explanation(
             values=values[rows, :, outputs],
             baseline_value=game.baseline.copy() if output_count > 1 else float(game.baseline[0]),

@@ -61,9 +61,8 @@ class Players:
                 grouped_columns.add(column)
             first_columns[group_columns] = min(group_columns)
             self._group_names[min(group_columns)] = str(name)
-        self._first_columns, self.of_column, self._sizes = np.unique(
-            first_columns, return_inverse=True, return_counts=True
-        )
+        self._first_columns = np.flatnonzero(first_columns == np.arange(column_count))
+        self.of_column = self._first_columns.searchsorted(first_columns)
         if groups and len(set(names := self.get_names())) < len(names):
             raise ValueError(f"The group name {max(names, key=names.count)!r} is also the name of a column outside it.")
 
@@ -85,4 +84,4 @@ class Players:
         """Return a copy of each player's own value in each row; NaN for a group of several columns."""
         if len(self) == cells.shape[1]:
             return cells.copy()
-        return np.where(self._sizes == 1, cells[:, self._first_columns], np.nan)
+        return np.where(np.bincount(self.of_column) == 1, cells[:, self._first_columns], np.nan)

@@ -106,8 +106,8 @@ class ProductLayout:
         self._factor_players = column_players[[factor.column for factor in self.terms.factors]]
         self.table = self.create_table(self.terms)
         self._rule_parameters = (_bound_degree(self.terms, player_count), self.terms.degree, len(self.terms.factors))
-        factorials = factorial(np.arange(self.terms.degree + 1))
-        self._functional = self.terms.polynomial * factorials if self.terms.degree else None
+        degree = self.terms.degree
+        self._functional = self.terms.polynomial * factorial(np.arange(degree + 1)) if degree else None
 
     def create_table(self, source: TermGroup, min_distance: float = 0.0) -> TermTable:
         """Return the table for the coefficients and rates of `source`, for distances from `min_distance` on."""
@@ -119,7 +119,7 @@ class ProductLayout:
         thresholds = allowed_errors / 100 * (min_distance == 0 and not terms.factors)  # skipping needs factors >= 0
         # A term's games are at most exp(-rate * distance), and its quadrature error is relative to that.
         digits = -np.log10(allowed_errors / 2 + 1e-300) - terms.rates.sum(axis=1) * min_distance / np.log(10)
-        digits = np.ceil(np.clip(digits, 0, ROUNDING_DIGITS)).astype(np.intp)
+        digits = np.ceil(digits.clip(0, ROUNDING_DIGITS)).astype(np.intp)
         coefficients = terms.coefficients * (1.0 if terms.degree else terms.polynomial[0])
         is_rbf = all(distance.statistic is Statistic.SQUARED for distance in terms.distances)
         return TermTable(coefficients, thresholds, digits, rates, is_rbf, self._column_starts, self._factor_players)

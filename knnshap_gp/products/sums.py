@@ -79,7 +79,7 @@ def measure_expansion(expansion: Expansion, *extra_rows: Matrix) -> ExpansionSca
     """Measure an expansion on some of its points, between them, and on `extra_rows`."""
     points = expansion.points
     sample = np.arange(0, points.shape[0], -(-points.shape[0] // 4))
-    between = 0.6 * points[sample] + 0.4 * points[np.roll(sample, 1)]
+    between = 0.6 * points[sample] + 0.4 * points[sample[np.arange(len(sample)) - 1]]
     for factor in iterate_column_factors(expansion.kernel):  # it may be undefined between two values
         between[:, factor.column] = points[sample, factor.column]
     probes = [points[sample], between, *extra_rows]

@@ -18,6 +18,7 @@ from scipy import sparse
 from ...core.arrays import Floats, Ints, Matrix, RowLike
 from ...core.enumeration import check_coalitions
 from ...core.tables import Table, to_dense
+from .. import self_check
 from knnshap_gp.explanation.games.worths import (
     CoalitionBatch,
     KernelWorths,
@@ -29,13 +30,7 @@ from ..hybrids import HybridTable, describe_dtypes
 from ..inputs import InputReader
 from ..kernel_inputs import KernelInputs
 from ..players import FeatureGroups, Players
-from knnshap_gp.explanation.self_check import (
-    SelfCheck,
-    compute_outputs,
-    estimate_prediction_seconds,
-    map_row_blocks,
-    verify_outputs,
-)
+from ..self_check import SERIAL, RunOptions, SelfCheck, compute_outputs, verify_outputs
 from ...kernels.column_map import ColumnMap
 from ...kernels.fitted_model import FittedModel, Outputs
 from ...kernels.kernel_form import Form, KernelForm
@@ -49,6 +44,8 @@ type ActivePlayerFinder = Callable[[int, Ints], Ints]
 _CHECKED_ROW_COUNT = 8
 _MIN_HYBRID_COUNT = 128
 _HYBRIDS_PER_ROW = 4
+_ALL_CORES = RunOptions(n_jobs=None, progress=None)
+_QUIET = RunOptions(n_jobs=None)
 
 
 def _get_fixed_players(players: Ints, row: int, references: Ints) -> Ints:
@@ -93,9 +90,9 @@ class ExplanationGame(KernelInputs, ABC):
     def outputs(self) -> Outputs:
         return self.model.get_outputs(len(self.baseline))
 
-    def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
+    def verify_rows(self, rows: TransformedRows, outputs: Floats, options: RunOptions = SERIAL) -> None:
         """Run the self-check for one call, in which `rows` have the given `outputs`."""
-        self.self_check.verify_rows(rows, outputs, n_jobs)
+        self.self_check.verify_rows(rows, outputs, options)
 
     def _densify_rows(self, rows: TransformedRows) -> dict[ColumnMap, Floats]:
         return {
@@ -122,7 +119,7 @@ class ExplanationGame(KernelInputs, ABC):
         """Estimate the time to evaluate coalitions for one pair of a row and a reference row."""
         if self.has_latent_worths and isinstance(self.form, KernelForm):
             return estimate_kernel_seconds(self.form, player_count, coalition_count)
-        return coalition_count * estimate_prediction_seconds(self.model)
+        return coalition_count * self_check.estimate_prediction_seconds(self.model)
 
 # %% ../../../nbs/explanation/games/02_model_games.ipynb #1f1bee98
 class InterventionalGame(ExplanationGame):
@@ -135,26 +132,27 @@ class InterventionalGame(ExplanationGame):
         parts = model.form.parts if isinstance(model.form, KernelForm) else ()
         matrices = [*(part.points for part in parts), *map(self.background.get_matrix, self.column_players)]
         self.has_latent_worths = isinstance(self.form, KernelForm) and not any(map(sparse.issparse, matrices))
-        self._background_outputs = self._evaluate_rows(self.background)
-        if not np.isfinite(self._background_outputs).all():
+        outputs = self._evaluate_rows(self.background, _ALL_CORES)
+        if not np.isfinite(outputs).all():
             raise ValueError("The model's output is NaN or infinite on the background.")
         sample = np.arange(len(background))[:: -(-len(background) // _CHECKED_ROW_COUNT)][:_CHECKED_ROW_COUNT]
         sample = sample[: max(1, len(background) - 1)]  # a different batch exposes steps that depend on the batch
-        verify_outputs(
-            model, self.background.take_rows(sample), self._background_outputs[sample], self._background_outputs
-        )
-        self.self_check = SelfCheck(model, self._background_outputs)
-        self.self_check.verify_rows(self.background, self._background_outputs, n_jobs=None)
+        verify_outputs(model, self.background.take_rows(sample), outputs[sample], outputs)
+        self._background_outputs = outputs
+        self.self_check = SelfCheck(model, outputs)
+        self.self_check.verify_rows(self.background, outputs, _ALL_CORES)
 
-    def verify_rows(self, rows: TransformedRows, outputs: Floats, n_jobs: int | None = 1) -> None:
-        super().verify_rows(rows, outputs, n_jobs)
+    def verify_rows(self, rows: TransformedRows, outputs: Floats, options: RunOptions = SERIAL) -> None:
+        super().verify_rows(rows, outputs, options)
         if not self.model.requires_full_check:
             return
         # User code may read state that has changed since the baseline was computed.
-        verify_outputs(self.model, self.background, self._background_outputs, outputs, n_jobs)
+        verify_outputs(self.model, self.background, self._background_outputs, outputs, options)
         if isinstance(self.model.form, KernelForm) and not (rows.table.is_sparse or self.background.table.is_sparse):
             hybrids = self._draw_hybrids(rows)
-            verify_outputs(self.model, hybrids, self._evaluate_rows(hybrids), self._background_outputs, n_jobs)
+            verify_outputs(
+                self.model, hybrids, self._evaluate_rows(hybrids, options), self._background_outputs, options
+            )
 
     def _draw_hybrids(self, rows: TransformedRows) -> TransformedRows:
         """Return a fixed sample of the game's hybrid rows, with coalitions of every size."""
@@ -166,15 +164,13 @@ class InterventionalGame(ExplanationGame):
         hybrids = self._stack_rows(rows).gather(np.arange(count) % len(rows), references, players, coalitions)
         return self.transform_rows(hybrids)
 
-    def _evaluate_rows(self, rows: TransformedRows) -> Floats:
+    def _evaluate_rows(self, rows: TransformedRows, options: RunOptions = _QUIET) -> Floats:
         evaluate = self.form.evaluate if isinstance(self.form, KernelForm) else partial(compute_outputs, self.model)
-        outputs = map_row_blocks(
-            lambda block: evaluate(rows if block == slice(0, len(rows)) else rows.take_rows(block)),
-            self.model,
-            len(rows),
-            n_jobs=None,
-        )
-        return np.concatenate(outputs)
+
+        def evaluate_block(block: slice) -> Floats:
+            return evaluate(rows if block == slice(0, len(rows)) else rows.take_rows(block))
+
+        return np.concatenate(self_check.map_row_blocks(evaluate_block, self.model, len(rows), options))
 
     @cached_property
     def baseline(self) -> Floats:

@@ -18,13 +18,7 @@ from ...core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, 
 from ...kernels.statistics import compute_statistic
 from ...products.factors import TermTable, fill_series
 from ...products.layout import ProductLayout
-from knnshap_gp.products.quadrature import (
-    GameBatch,
-    GaussRules,
-    add_first_order,
-    add_series,
-    select_nodes,
-)
+from ...products.quadrature import GameBatch, GaussRules, add_first_order, add_series, select_nodes
 from ...products.sums import is_shortenable, shorten_terms
 
 _MAX_TABULATED_ROWS = 64  # column factors are tabulated between all pairs of rows

@@ -13,12 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import comb
 
 from ...core.arrays import Floats, NativeTable
 from ...core.blocks import create_grid, split_range
 from ...core.costs import BLOCK_BYTES, BLOCK_SECONDS, COLUMN_SECONDS, KERNEL_VALUE_SECONDS
-from ...core.enumeration import list_coalitions
+from ...core.enumeration import compute_coalition_probabilities, list_coalitions
 from ...core.interactions import INDICES, aggregate_orders, count_player_sets, list_player_sets
 from ...core.semivalues import Semivalue
 from ...core.simd import LANE_COUNT
@@ -183,8 +182,7 @@ def _compute_coalition_weights(semivalue: Semivalue, player_count: int, order: i
     """Return the weight of each coalition's worth in each interaction of `order` players, as (sets, coalitions)."""
     coalitions = list_coalitions(player_count).T
     member_counts = coalitions[list_player_sets(player_count, order)].sum(axis=1)
-    other_count = player_count - order
-    by_size = semivalue.compute_size_distribution(other_count) / comb(other_count, np.arange(other_count + 1))
+    by_size = compute_coalition_probabilities(semivalue, player_count - order)
     return np.asarray((-1) ** (order - member_counts) * by_size[coalitions.sum(axis=0) - member_counts])
 
 

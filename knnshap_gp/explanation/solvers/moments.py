@@ -172,15 +172,14 @@ class _MomentTable:
         """Return some chunks' share of each order's values and then of the predictions, as (sets, rows, outputs)."""
         layout = self.layout
         tiles = to_tiles(layout.arrange_rows(rows[block.rows]))
-        by_output = []
-        for output_weights in layout.sum.weights.T:
-            worths = allocate_vectors(len(tiles), 2**layout.player_count)
+        worths = np.empty((2**layout.player_count, len(tiles) * LANE_COUNT, len(layout.sum.outputs)))
+        for output, output_weights in enumerate(layout.sum.weights.T):
+            sums = allocate_vectors(len(tiles), 2**layout.player_count)
             for indices, moments in self.chunks[block.chunks]:
                 weights = output_weights[indices]
                 items = np.flatnonzero(np.repeat(weights, len(layout.terms)))
-                _add_worths(layout.get_points(indices), weights, items, layout.table, moments, tiles, worths)
-            by_output.append(worths.swapaxes(0, 1))
-        worths = np.ascontiguousarray(np.stack(by_output, axis=3)).reshape(worths.shape[1], -1, len(by_output))
+                _add_worths(layout.get_points(indices), weights, items, layout.table, moments, tiles, sums)
+            np.concatenate(sums, axis=1, out=worths[..., output])
         return [*(compute_values_from_worths(worths, semivalue, order) for order in orders), worths[-1:].copy()]
 
     def plan_values(self, problem: ExplanationProblem, solution: Solution) -> Job:
