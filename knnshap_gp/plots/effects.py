@@ -13,16 +13,24 @@ import numpy as np
 lazy import matplotlib.pyplot as plt
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.axis import Axis
-lazy from matplotlib.colorizer import ColorizingArtist
+lazy from matplotlib.colorizer import Colorizer, ColorizingArtist
 lazy from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import AnyArray, Floats, Ints
 from ..core.columns import encode_levels
 from ..core.names import find_output
 from ..core.validation import check_integer
-from .labels import TextStyle, format_number
 from .selection import get_display_names, select_top
-from .style import FIGURE_WIDTH, INTERVAL_Z_SCORE, Canvas, Color, get_colormap, set_integer_ticks
+from knnshap_gp.plots.style import (
+    FIGURE_WIDTH,
+    INTERVAL_Z_SCORE,
+    Canvas,
+    Color,
+    TextStyle,
+    format_number,
+    get_colormap,
+    set_integer_ticks,
+)
 lazy from ..sensitivity.effect_result import FeatureEffect, FeatureEffects
 
 _BIN_COUNT = 24
@@ -40,13 +48,9 @@ class _GridAxis:
         positions = np.arange(len(self.values)) if self.is_categorical else self.values
         self.order: Ints = np.argsort(positions)
         self.positions: Floats = positions[self.order].astype(np.float64)
+        self.is_discrete = self.is_categorical or len(self.values) <= 2  # nothing lies between the grid's values
         if self.is_categorical:
             self.data = encode_levels(self.data, self.values)
-
-    @property
-    def is_discrete(self) -> bool:
-        """Whether nothing lies between the grid's values."""
-        return self.is_categorical or len(self.positions) <= 2
 
     def format_axis(self, axis: Axis, label: str, text_style: TextStyle) -> None:
         axis.set_label_text(label, **text_style.properties)
@@ -78,30 +82,26 @@ def _draw_distribution(ax: Axes, grid: _GridAxis) -> None:
 
 def _draw_curve(ax: Axes, grid: _GridAxis, average: Floats, half_widths: Floats) -> None:
     _draw_distribution(ax, grid)
+    x = grid.positions
     average = average[grid.order]
     half_widths = half_widths[grid.order]
     if grid.is_discrete:
-        ax.errorbar(grid.positions, average, half_widths, fmt="o", color=Color.NEGATIVE, markersize=4)
-        return
-    ax.fill_between(
-        grid.positions, average - half_widths, average + half_widths, color=Color.NEGATIVE, alpha=0.2, linewidth=0
-    )
-    ax.plot(
-        grid.positions, average, "o-" if len(average) <= _MAX_MARKED_VALUES else "-", color=Color.NEGATIVE, markersize=3
-    )
+        ax.errorbar(x, average, half_widths, fmt="o", color=Color.NEGATIVE, markersize=4)
+    else:
+        ax.fill_between(x, average - half_widths, average + half_widths, color=Color.NEGATIVE, alpha=0.2, linewidth=0)
+        ax.plot(x, average, "o-" if len(x) <= _MAX_MARKED_VALUES else "-", color=Color.NEGATIVE, markersize=3)
 
 
 def _draw_surface(canvas: Canvas, x: _GridAxis, y: _GridAxis, average: Floats, levels: AnyArray) -> None:
     ax = canvas.ax
     values = average[np.ix_(x.order, y.order)].T
-    colormap = get_colormap("#f4f4f4", "#56B4E9", "#003A5D")
+    colorizer = Colorizer(get_colormap("#f4f4f4", "#56B4E9", "#003A5D"))
+    colorizer.set_clim(levels[0], levels[-1])
     surface: ColorizingArtist
     if x.is_discrete or y.is_discrete:
-        surface = ax.pcolormesh(
-            x.positions, y.positions, values, cmap=colormap, vmin=levels[0], vmax=levels[-1], rasterized=True
-        )
+        surface = ax.pcolormesh(x.positions, y.positions, values, colorizer=colorizer, rasterized=True)
     else:
-        surface = ax.contourf(x.positions, y.positions, values, levels, cmap=colormap)
+        surface = ax.contourf(x.positions, y.positions, values, levels, colorizer=colorizer)
     limits = {"xlim": ax.get_xlim(), "ylim": ax.get_ylim()}
     ax.plot(x.data, y.data, ".", color=Color.POSITIVE, markersize=2.5, markeredgewidth=0, alpha=0.7)
     ax.set(**limits)
@@ -112,52 +112,45 @@ def _draw_surface(canvas: Canvas, x: _GridAxis, y: _GridAxis, average: Floats, l
 
 # %% ../../nbs/plots/10_effects.ipynb #96dff691
 class _Panel(NamedTuple):
-    canvas: Canvas
     effect: FeatureEffect
-    average: Floats
+    average: Floats  # of one output
     half_widths: Floats
 
 
-def _draw_panels(panels: Sequence[_Panel], names: Mapping[str, str]) -> None:
+def _compute_curve_limits(panels: Sequence[_Panel]) -> tuple[float, float]:
+    low = min((average - half_widths).min() for _, average, half_widths in panels if average.ndim == 1)
+    high = max((average + half_widths).max() for _, average, half_widths in panels if average.ndim == 1)
+    span = max(high - low, 1e-9 * abs(high)) or 1.0
+    return low - 0.2 * span, high + 0.05 * span  # the histogram lies below the curves
+
+
+def _draw_panels(canvases: Sequence[Canvas], panels: Sequence[_Panel], names: Mapping[str, str]) -> None:
     """Draw the curves on one y range, and the surfaces on one color scale."""
-    curves = [panel for panel in panels if panel.average.ndim == 1]
-    surfaces = [np.ravel(panel.average) for panel in panels if panel.average.ndim == 2]
-    for canvas, effect, average, half_widths in panels:
+    surfaces = [average for _, average, _ in panels if average.ndim == 2]
+    for canvas, (effect, average, half_widths) in zip(canvases, panels, strict=True):
         canvas.ax.tick_params(labelsize="small" if canvas.axes_inches[0] > 1.5 else "x-small")
         grids = [_GridAxis(effect, feature) for feature in range(average.ndim)]
         if average.ndim == 1:
             _draw_curve(canvas.ax, grids[0], average, half_widths)
+            canvas.ax.set_ylim(_compute_curve_limits(panels))
         else:
             levels = MaxNLocator(10).tick_values(min(map(np.min, surfaces)), max(map(np.max, surfaces)))
             _draw_surface(canvas, grids[0], grids[1], average, np.asarray(levels))
         for grid, axis, name in zip(grids, [canvas.ax.xaxis, canvas.ax.yaxis], effect.feature_names, strict=False):
             grid.format_axis(axis, canvas.text_style.format_name(names[name]), canvas.text_style)
-    if curves:
-        low = min((panel.average - panel.half_widths).min() for panel in curves)
-        high = max((panel.average + panel.half_widths).max() for panel in curves)
-        span = max(high - low, 1e-9 * abs(high)) or 1.0
-        for panel in curves:
-            panel.canvas.ax.set_ylim(low - 0.2 * span, high + 0.05 * span)  # the histogram lies below the curves
 
 # %% ../../nbs/plots/10_effects.ipynb #bdb0a51f
-def _select_output(effects: FeatureEffects, output: str | int | None) -> tuple[list[Floats], list[Floats], str]:
-    """Return each effect's average and half-widths for one output, and the output's label."""
-    if output is None and effects.output_names:
-        output = effects.output_names[0]
-    position, label = find_output(output, effects.output_names, effects.output_label)
-    key: Any = ... if position is None else (..., position)
-    half_widths = [
-        INTERVAL_Z_SCORE * (0 * effect.average if effect.std is None else effect.std)[key] for effect in effects
-    ]
-    return [effect.average[key] for effect in effects], half_widths, label
+def _create_panel(effect: FeatureEffect, output_position: int | None) -> _Panel:
+    key: Any = ... if output_position is None else (..., output_position)
+    std = np.zeros_like(effect.average) if effect.std is None else effect.std
+    return _Panel(effect, effect.average[key], INTERVAL_Z_SCORE * std[key])
 
 
 def _create_axes(panel_count: int, column_count: int) -> list[Axes]:
-    column_count = min(panel_count, column_count)
+    column_count = min(panel_count, check_integer(column_count, "n_columns"))
     row_count = -(-panel_count // column_count)
-    figure = plt.figure(
-        figsize=(0.5 + (FIGURE_WIDTH - 0.5) * max(column_count, 1.3) / 3, 0.6 + 2 * row_count), layout="constrained"
-    )
+    width = 0.5 + (FIGURE_WIDTH - 0.5) * max(column_count, 1.3) / 3
+    figure = plt.figure(figsize=(width, 0.6 + 2 * row_count), layout="constrained")
     return [figure.add_subplot(row_count, column_count, panel + 1) for panel in range(panel_count)]
 
 # %% ../../nbs/plots/10_effects.ipynb #18611e15
@@ -223,23 +216,19 @@ def plot_feature_effects(
         raise TypeError(f"effects must come from compute_feature_effects, got {type(effects).__name__}.")
     text_style = TextStyle(abbreviate, mathtext)
     names = dict(zip(effects.feature_names, get_display_names(effects.feature_names, feature_names), strict=True))
-    averages, half_widths, label = _select_output(effects, output)
-    shown = np.sort(select_top(np.array([np.ptp(average) for average in averages]), max_display)).tolist()
-    axes = (
-        _create_axes(len(shown), check_integer(n_columns, "n_columns")) if ax is None else np.array(ax).ravel().tolist()
-    )
-    if len(axes) != len(shown):
-        raise ValueError(f"ax holds {len(axes)} Axes, but there are {len(shown)} panels.")
-    panels = [
-        _Panel(Canvas(axis, text_style, 0), effects.effects[index], averages[index], half_widths[index])
-        for axis, index in zip(axes, shown, strict=True)
-    ]
-    _draw_panels(panels, names)
+    output = effects.output_names[0] if output is None and effects.output_names else output
+    position, label = find_output(output, effects.output_names, effects.output_label)
+    panels = [_create_panel(effect, position) for effect in effects]
+    shown = np.sort(select_top(np.array([np.ptp(panel.average) for panel in panels]), max_display))
+    panels = [panels[index] for index in shown]
+    axes = _create_axes(len(panels), n_columns) if ax is None else np.array(ax).ravel().tolist()
+    if len(axes) != len(panels):
+        raise ValueError(f"ax holds {len(axes)} Axes, but there are {len(panels)} panels.")
+    _draw_panels([Canvas(axis, text_style, 0) for axis in axes], panels, names)
     kind = "accumulated local effect on" if effects.kind == "ale" else "partial dependence of"
     title = f"{kind} {text_style.format_text(label, 60)}"
-    captions = ["bands: 95% posterior intervals"] * any(
-        panel.half_widths.any() and panel.average.ndim == 1 for panel in panels
-    )
+    has_bands = any(panel.half_widths.any() and panel.average.ndim == 1 for panel in panels)
+    captions = ["bands: 95% posterior intervals"] * has_bands
     captions += ["means over a sample from bounds"] * effects.is_sampled
     captions += [f"{len(effects) - len(shown):,} smaller effects not shown"] * (len(shown) < len(effects))
     if ax is None:

@@ -17,10 +17,10 @@ lazy from matplotlib.font_manager import FontProperties
 
 from ..core.arrays import Bools, Floats
 from ..explanation.result import Explanation
-from .explanations import Explanations, list_index_captions, select_output, select_variable_output
-from .labels import TextStyle
+from .bars import list_index_captions, select_variable_output
+from .explanations import Explanations, select_output
 from .selection import get_display_names, select_top
-from .style import FIGURE_WIDTH, INTERVAL_Z_SCORE, Canvas, Color, get_colormap
+from .style import FIGURE_WIDTH, INTERVAL_Z_SCORE, Canvas, Color, TextStyle, get_colormap
 lazy from ..sensitivity.result import SensitivityResult
 
 # %% ../../nbs/plots/07_interactions.ipynb #5fe326c6
@@ -70,8 +70,8 @@ class _Pairs(NamedTuple):
     feature_names: list[str]
     is_signed: bool
     label: str  # of the color bar
-    is_uncertain: Bools  # of each cell of the matrix
     caption: str | None = None
+    is_uncertain: Bools | bool = False  # of each cell of the matrix
 
 
 def _read_pairs(source: Explanations | SensitivityResult, output: str | int | None, text_style: TextStyle) -> _Pairs:
@@ -82,20 +82,12 @@ def _read_pairs(source: Explanations | SensitivityResult, output: str | int | No
             raise ValueError("The result has no second-order indices: compute it with second_order=True.")
         label = f"share of the variance of\n{text_style.format_text(result.output_label)}"
         caption = "\n".join(list_index_captions(result, has_intervals=False))
-        return _Pairs(
-            result.second_order,
-            result.feature_names,
-            bool(result.distribution),
-            label,
-            np.zeros(result.second_order.shape, bool),
-            caption,
-        )
+        return _Pairs(result.second_order, result.feature_names, bool(result.distribution), label, caption)
     batch = select_output(source, output)
     name = "conditional interaction" if batch.distribution else "interaction"
     quantity = name if len(batch) == 1 else f"mean |{name}|"
     label = f"{quantity} for\n{text_style.format_text(batch.output_label)}"
-    matrix = compute_pair_matrix(batch)
-    pairs = _Pairs(matrix, batch.feature_names, len(batch) == 1, label, np.zeros(matrix.shape, bool))
+    pairs = _Pairs(compute_pair_matrix(batch), batch.feature_names, len(batch) == 1, label)
     if not batch.interaction_std:
         return pairs
     includes_zero = np.abs(batch.interactions[0]) < INTERVAL_Z_SCORE * batch.interaction_std[0]
@@ -160,13 +152,13 @@ def plot_interactions(
     6
     """
     text_style = TextStyle(abbreviate, mathtext)
-    matrix, default_names, is_signed, label, is_uncertain, caption = _read_pairs(explanations, output, text_style)
+    matrix, default_names, is_signed, label, caption, is_uncertain = _read_pairs(explanations, output, text_style)
     names = get_display_names(default_names, feature_names)
     shown = select_top(np.abs(matrix).max(axis=0), max_display)
     size = len(shown) - 1
     labels = [text_style.format_name(names[feature], wrap=size <= _MAX_ANNOTATED_SIZE) for feature in shown]
     triangle = np.ma.masked_array(matrix[np.ix_(shown[1:], shown[:-1])], mask=~np.tri(size, dtype=bool))
-    is_uncertain = is_uncertain[np.ix_(shown[1:], shown[:-1])] & ~triangle.mask
+    is_uncertain = np.broadcast_to(is_uncertain, matrix.shape)[np.ix_(shown[1:], shown[:-1])] & ~triangle.mask
     peak = float(np.abs(triangle).max()) or 1.0
 
     label_inches = 0.075 * min(30, max(map(len, labels)))
@@ -175,9 +167,8 @@ def plot_interactions(
     canvas = Canvas(ax, text_style, 0.7 + grid_inches + 0.8 * label_inches, width)
     colormap = get_colormap(*[Color.NEGATIVE] * is_signed, "#f4f4f4", Color.POSITIVE).with_extremes(bad="none")
     edges = np.arange(size + 1) - 0.5
-    mesh = canvas.ax.pcolormesh(
-        edges, edges, triangle, cmap=colormap, vmin=-peak * is_signed, vmax=peak, edgecolors="white", linewidth=0.5
-    )
+    mesh = canvas.ax.pcolormesh(edges, edges, triangle, cmap=colormap, edgecolors="white", linewidth=0.5)
+    mesh.set_clim(-peak * is_signed, peak)
     if is_uncertain.any():
         covered = np.ma.masked_array(triangle.data, mask=~is_uncertain)
         white = get_colormap("white", "white")

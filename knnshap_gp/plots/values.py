@@ -12,10 +12,8 @@ lazy from matplotlib.axes import Axes
 from ..core.arrays import Floats, VectorLike
 from ..core.labels import read_labels
 from ..core.validation import check_integer
-from .labels import TextStyle
-from .selection import merge_rare_categories
-from .style import INTERVAL_Z_SCORE, Canvas, Color, set_integer_ticks
-from .swarm import compute_swarm_offsets, subsample_markers
+from .selection import compute_swarm_offsets, merge_rare_categories, subsample_markers
+from .style import INTERVAL_Z_SCORE, Canvas, Color, TextStyle, set_integer_ticks
 from ..valuation.evaluation.curves import DetectionCurve, RemovalCurve
 from ..valuation.result import ValuationResult
 

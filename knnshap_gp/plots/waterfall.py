@@ -15,10 +15,10 @@ lazy from matplotlib.axes import Axes
 from ..core.arrays import Floats
 from ..core.tables import is_missing
 from ..explanation.result import Explanation
-from .explanations import compute_error_bars, read_feature_values, select_output
-from .labels import TextStyle, format_number
+from .explanations import compute_error_bars, select_output
+from .features import read_feature_values
 from .selection import get_display_names, select_rows
-from .style import INTERVAL_Z_SCORE, Canvas, Color
+from .style import INTERVAL_Z_SCORE, Canvas, Color, TextStyle, format_number
 
 # %% ../../nbs/04_plotting_helpers.ipynb #47ba90f8
 class _Bar(NamedTuple):
