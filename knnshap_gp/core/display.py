@@ -31,15 +31,11 @@ def format_html_table(
     """Format `summary` and the first and last rows and columns of `values` as HTML."""
     positions = _select_positions(len(columns))
     head = "".join(_format_element("…" if j is None else columns[j], "th") for j in positions)
-    body = "".join(
-        "<tr>"
-        + _format_element("…" if i is None else rows[i], "th")
-        + "".join(
-            _format_element("…" if i is None or j is None else _format_value(values[i, j]), "td") for j in positions
-        )
-        + "</tr>"
-        for i in _select_positions(len(rows))
-    )
+    body = ""
+    for i in _select_positions(len(rows)):
+        texts = ("…" if i is None or j is None else _format_value(values[i, j]) for j in positions)
+        cells = "".join(_format_element(text, "td") for text in texts)
+        body += f"<tr>{_format_element('…' if i is None else rows[i], 'th')}{cells}</tr>"
     table = f"<table><thead><tr><th></th>{head}</tr></thead><tbody>{body}</tbody></table>"
     return f"<div>{_format_element(summary, 'p')}{table}</div>"
 

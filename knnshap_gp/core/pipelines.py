@@ -35,10 +35,8 @@ def flatten_steps(steps: Iterable[Estimator | str | None]) -> list[Estimator]:
     """Return the steps in order, with nested Pipelines expanded and "passthrough" removed."""
     flattened: list[Estimator] = []
     for step in steps:
-        if step is None or isinstance(step, str):
-            continue
-        is_nested = type(step) is Pipeline
-        flattened += flatten_steps(inner for _, inner in step.steps) if is_nested else [step]
+        if step is not None and not isinstance(step, str):
+            flattened += flatten_steps(inner for _, inner in step.steps) if type(step) is Pipeline else [step]
     return flattened
 
 

@@ -186,9 +186,7 @@ class Table:
 
     def get_column(self, column: int) -> AnyArray:
         """Return the cells of one column of a dense table."""
-        if not self.is_frame:
-            return to_array(self.data[:, column])
-        return to_array(self._frame_columns[column])
+        return to_array(self._frame_columns[column] if self.is_frame else self.data[:, column])
 
     @cached_property
     def _frame_columns(self) -> list[NativeTable]:
@@ -220,11 +218,8 @@ class Table:
 
     def _convert_dense(self) -> Floats:
         data = self.data
-        if (
-            self.is_frame
-            and is_pandas_like_dataframe(data)
-            and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(data.dtypes.array))
-        ):
+        dtypes = set(data.dtypes.array) if self.is_frame and is_pandas_like_dataframe(data) else set()
+        if dtypes and all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in dtypes):
             data = data.to_numpy(np.float64)
         elif self.is_frame and len(set(nw.from_native(data, eager_only=True).schema.dtypes())) == 1:
             data = np.asarray(data)
@@ -301,9 +296,7 @@ def read_table(X: TableLike, name: str, *, allow_1d: bool = False) -> Table:
             cells = to_array(data)
         except ValueError as error:
             raise ValueError(f"The rows of {name} must all have the same length.") from error
-        is_series = (
-            cells.ndim == 1 and not isinstance(data, np.ndarray) and is_into_series(data) and hasattr(data, "shape")
-        )
+        is_series = not isinstance(data, np.ndarray) and is_into_series(data) and len(getattr(data, "shape", ())) == 1
         data = _stack_vectors(cells, name) if _holds_vectors(cells) else data if is_series else cells
     if 0 in data.shape:
         raise ValueError(f"{name} is empty: its shape is {data.shape}.")

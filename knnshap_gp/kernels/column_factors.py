@@ -34,12 +34,9 @@ class ColumnFactor:
     def check_rows(self, rows: Matrix, name: str) -> None:
         """Raise a ValueError if one of `rows`, which come from the argument `name`, is outside the domain."""
         if (is_invalid := ~np.isfinite(self.compute_diagonal(rows)[:, 0])).any():
-            raise ValueError(
-                f"{self.requirement} in its column {self.column}, but {name} gives "
-                f"{float(self.get_values(rows)[is_invalid][0])!r}."
-                + " Pass discrete levels in bounds as a set, such as {0, 1}."
-                * (name == "bounds")
-            )
+            value = float(self.get_values(rows)[is_invalid][0])
+            hint = " Pass discrete levels in bounds as a set, such as {0, 1}." if name == "bounds" else ""
+            raise ValueError(f"{self.requirement} in its column {self.column}, but {name} gives {value!r}.{hint}")
 
     def tabulate(self, x: Floats, z: Floats) -> Floats:
         """Return the factor between the values `x` and `z`, as (*x.shape, *z.shape)."""

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, pairwise
-from typing import Protocol, cast
+from typing import Any, Protocol, cast
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -156,35 +156,23 @@ def create_linear_form(slopes: Floats, intercept: Floats | float, precision: flo
     return replace(form, expansions=(replace(form.expansions[0], has_data_points=False),))
 
 
-def add_posterior(
-    form: Form,
-    cholesky: Floats,
-    scale: Floats,
-    covariance_factor: Floats | None = None,
-    jitter: float = 0.0,
-    *,
-    has_correlated_noise: bool = False,
-) -> Form:
-    """Return `form` with a `Posterior` on its first expansion. `jitter` is added to the prior variance."""
+def add_posterior(form: Form, cholesky: Floats, scale: Floats, jitter: float = 0.0, **fields: Any) -> Form:
+    """Return `form` with a `Posterior` with these `fields` on its first expansion. `jitter` adds prior variance."""
     if isinstance(form, Unsupported):
         return form
     part = form.expansions[0]
     kernel = Sum(part.kernel, Constant(0.0, noise=jitter)) if jitter else part.kernel
-    posterior = Posterior(
-        to_dense(part.points, "X"), kernel, part.column_map, cholesky, scale, covariance_factor, has_correlated_noise
-    )
+    posterior = Posterior(to_dense(part.points, "X"), kernel, part.column_map, cholesky, scale, **fields)
     return replace(form, posteriors=(posterior,))
 
 # %% ../../nbs/kernels/09_kernel_form.ipynb #616d613a
-def prepend_steps(form: Form, *steps: Step) -> Form:
+def prepend_steps[F: (KernelForm, Form)](form: F, *steps: Step) -> F:
     """Return the form of the model behind preprocessing `steps`."""
     if isinstance(form, Unsupported):
         return form
     expansions = tuple(replace(part, column_map=part.column_map.prepend(*steps)) for part in form.expansions)
     posteriors = tuple(replace(part, column_map=part.column_map.prepend(*steps)) for part in form.posteriors)
-    ensemble = form.ensemble and replace(
-        form.ensemble, members=cast(KernelForm, prepend_steps(form.ensemble.members, *steps))
-    )
+    ensemble = form.ensemble and replace(form.ensemble, members=prepend_steps(form.ensemble.members, *steps))
     return replace(form, expansions=expansions, posteriors=posteriors, ensemble=ensemble)
 
 
@@ -224,9 +212,7 @@ def append_affine(form: Form, matrix: Floats, shift: Floats | float = 0.0) -> Fo
         return append_function(form, partial(apply_affine, matrix, shift))
     expansions = tuple(replace(expansion, weights=expansion.weights @ matrix) for expansion in form.expansions)
     posteriors = scale_posteriors(form.posteriors, matrix)
-    return replace(
-        form, expansions=expansions, intercept=form.intercept @ matrix + shift, posteriors=posteriors, ensemble=None
-    )
+    return KernelForm(expansions, form.intercept @ matrix + shift, None, posteriors, form.unsupported_restriction)
 
 # %% ../../nbs/kernels/09_kernel_form.ipynb #8f4644af
 type _MemberLink = tuple[Link | None, slice, slice]  # with the ranges of its means and its variances

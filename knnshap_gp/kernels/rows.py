@@ -28,11 +28,9 @@ class TransformedRows:
 
     def get_matrix(self, column_map: ColumnMap) -> Matrix:
         """Return the rows after the steps of `column_map`."""
-        matrix = self._matrices.get(column_map)
-        if matrix is None:
-            matrix = column_map.transform(self.table, self.columns)
-            self._matrices[column_map] = matrix
-        return matrix
+        if column_map not in self._matrices:
+            self._matrices[column_map] = column_map.transform(self.table, self.columns)
+        return self._matrices[column_map]
 
     def take_rows(self, rows: Ints | slice) -> TransformedRows:
         """Return some of the rows, with the transforms that are already cached."""

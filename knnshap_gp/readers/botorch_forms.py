@@ -155,4 +155,4 @@ def read_pairwise_gp(model: PairwiseGP) -> forms.Form:
     precision = torch.linalg.solve(hessian @ model.covar.double() + torch.eye(len(points)).to(hessian), hessian)
     form = gp_forms.create_mean_form(model, model.covar_module, (), convert_tensor(weights).ravel(), points)
     factor = compute_covariance_factor(convert_tensor(cholesky.mT @ precision @ cholesky))
-    return forms.add_posterior(form, convert_tensor(cholesky), np.ones(1), factor)
+    return forms.add_posterior(form, convert_tensor(cholesky), np.ones(1), covariance_factor=factor)

@@ -6,7 +6,6 @@
 __all__ = ['read_botorch_model']
 
 # %% ../../nbs/readers/17_botorch_models.ipynb #ff53ff95
-from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 
@@ -31,7 +30,7 @@ from ..kernels.kernels import Unsupported
 from . import gpytorch_calls as calls
 from . import gpytorch_models as models
 from .botorch_forms import MultiTaskReader, create_task_placeholder, is_stratified, read_pairwise_gp
-from .gpytorch_kernels import UnreadableModuleError, convert_tensor, select_output
+from .gpytorch_kernels import convert_tensor, select_output
 from .registry import register_reader
 
 # %% ../../nbs/readers/17_botorch_models.ipynb #cec682b7
@@ -179,13 +178,6 @@ def _describe_copy(
     return models.describe_model(model, predict, form, latent, output)
 
 
-def _collect_forms(read_forms: Callable[[], Iterable[forms.Form]]) -> list[forms.Form]:
-    try:
-        return list(read_forms())
-    except UnreadableModuleError as error:
-        return [Unsupported(str(error))]
-
-
 def _read_latents(model: Model, gp: torch.nn.Module, output: str) -> models.LatentModel:
     name = type(model).__name__
     if not isinstance(gp, gpytorch.models.GP) or _has_custom_posterior(model):
@@ -193,7 +185,7 @@ def _read_latents(model: Model, gp: torch.nn.Module, output: str) -> models.Late
             [Unsupported(f"{name} computes its posterior in its own way")], None, model.num_outputs
         )
     if isinstance(model, PairwiseGP):
-        latent = models.LatentModel(_collect_forms(lambda: [read_pairwise_gp(model)]), model.dim)
+        latent = models.LatentModel(models.collect_forms(lambda: [read_pairwise_gp(model)]), model.dim)
     else:
         latent = models.read_latent_model(gp, output)
     if latent.output_count not in (None, model.num_outputs * _count_members(model)):
@@ -207,8 +199,8 @@ def _read_latents(model: Model, gp: torch.nn.Module, output: str) -> models.Late
 def _read_task_latents(model: MultiTaskGP, output: str, *, has_task_column: bool) -> models.LatentModel:
     read_forms = MultiTaskReader.read_with_tasks if has_task_column else MultiTaskReader.read_without_tasks
     create_reader = partial(MultiTaskReader, model, with_posterior=models.needs_posterior(model, output))
-    members = range(_count_members(model))
-    output_forms = _collect_forms(lambda: [form for member in members for form in read_forms(create_reader((member,)))])
+    readers = map(create_reader, np.ndindex(_count_members(model)))
+    output_forms = models.collect_forms(lambda: [form for reader in readers for form in read_forms(reader)])
     column_count = model.num_non_task_features + has_task_column
     return models.LatentModel(output_forms, column_count, 1 if has_task_column else model.num_outputs)
 

@@ -12,10 +12,11 @@ from dataclasses import replace
 import gpytorch
 import numpy as np
 import torch
-from gpytorch import variational
+from gpytorch import Module, variational
 from gpytorch.models.exact_prediction_strategies import DefaultPredictionStrategy
 from linear_operator import LinearOperator
 from scipy import linalg
+from torch import Tensor
 
 from ..core.arrays import Floats
 from ..kernels.kernel_form import Expansion, Form, add_posterior
@@ -24,7 +25,7 @@ from . import gpytorch_kernels as modules
 from .gpytorch_kernels import OutputIndex, UnreadableModuleError, convert_tensor, select_output
 
 # %% ../../nbs/readers/12_gpytorch_forms.ipynb #863758a7
-def _find_child(gp: gpytorch.Module, base: type, name: str) -> gpytorch.Module:
+def _find_child(gp: Module, base: type, name: str) -> Module:
     """Return the attribute `name`, or else the only direct child of type `base`."""
     children = {key: child for key, child in gp.named_children() if isinstance(child, base)}
     if name not in children and len(children) != 1:
@@ -32,7 +33,7 @@ def _find_child(gp: gpytorch.Module, base: type, name: str) -> gpytorch.Module:
     return children[name] if name in children else children.popitem()[1]
 
 
-def get_points(gp: gpytorch.Module) -> torch.Tensor:
+def get_points(gp: Module) -> Tensor:
     """Return the training inputs or inducing points, as (..., points, columns), or raise an `UnreadableModuleError`."""
     if isinstance(gp, gpytorch.models.ApproximateGP):
         return getattr(gp.variational_strategy, "base_variational_strategy", gp.variational_strategy).inducing_points
@@ -41,18 +42,14 @@ def get_points(gp: gpytorch.Module) -> torch.Tensor:
     raise UnreadableModuleError(f"{type(gp).__name__} is not a GP with one matrix of inputs")
 
 
-def create_expansion(kernel_module: gpytorch.Module, index: OutputIndex, points: Floats, weights: Floats) -> Expansion:
+def create_expansion(kernel_module: Module, index: OutputIndex, points: Floats, weights: Floats) -> Expansion:
     """Return one output's expansion of `kernel_module`, with one weight for each of `points`."""
     kernel, column_map = modules.read_kernel_module(kernel_module, points.shape[1], index)
     return Expansion(column_map.apply_steps(points), weights[:, None], kernel, column_map, modules.PRECISION)
 
 
 def create_mean_form(
-    gp: gpytorch.Module,
-    kernel: gpytorch.Module,
-    index: OutputIndex,
-    weights: Floats,
-    points: torch.Tensor | None = None,
+    gp: Module, kernel: Module, index: OutputIndex, weights: Floats, points: Tensor | None = None
 ) -> Form:
     """Return one output's prior mean plus its expansion, by default on the points of `gp`."""
     selected = select_output(get_points(gp) if points is None else points, index, 2)
@@ -60,12 +57,12 @@ def create_mean_form(
     return replace(prior, expansions=(create_expansion(kernel, index, selected, weights), *prior.expansions))
 
 # %% ../../nbs/readers/12_gpytorch_forms.ipynb #9418d9cd
-def compute_cholesky(covariance: LinearOperator) -> torch.Tensor:
+def compute_cholesky(covariance: LinearOperator) -> Tensor:
     """Return the dense Cholesky factor, which `covariance` caches. Unlike `solve`, it is direct at any size."""
     return covariance.cholesky().to_dense().double()
 
 
-def get_weights(strategy: DefaultPredictionStrategy) -> torch.Tensor:
+def get_weights(strategy: DefaultPredictionStrategy) -> Tensor:
     """Return the weight of each observation. For a linear kernel, `mean_cache` has one per feature instead."""
     if type(strategy) is DefaultPredictionStrategy:
         return strategy.mean_cache
@@ -82,7 +79,7 @@ def _compute_task_cholesky(cholesky: Floats, covariances: Floats, task: int) -> 
     return np.asarray(linalg.solve_triangular(lower, identity, lower=True))
 
 
-def _read_exact_gp(gp: gpytorch.Module, output_shape: tuple[int, ...], with_posterior: bool) -> Iterator[Form]:
+def _read_exact_gp(gp: Module, output_shape: tuple[int, ...], with_posterior: bool) -> Iterator[Form]:
     kernel = _find_child(gp, gpytorch.kernels.Kernel, "covar_module")
     strategy = gp.prediction_strategy
     is_coupled = type(kernel) is gpytorch.kernels.MultitaskKernel
@@ -108,7 +105,7 @@ def _read_exact_gp(gp: gpytorch.Module, output_shape: tuple[int, ...], with_post
         yield form
 
 # %% ../../nbs/readers/12_gpytorch_forms.ipynb #92b9611a
-def _read_variational_gp(gp: gpytorch.Module, output_shape: tuple[int, ...]) -> Iterator[Form]:
+def _read_variational_gp(gp: Module, output_shape: tuple[int, ...]) -> Iterator[Form]:
     strategy = gp.variational_strategy
     if type(strategy) is variational.IndependentMultitaskVariationalStrategy:
         strategy = strategy.base_variational_strategy
@@ -129,11 +126,11 @@ def _read_variational_gp(gp: gpytorch.Module, output_shape: tuple[int, ...]) -> 
     jitter = strategy.jitter_val if is_whitened else 0.0
     for index in np.ndindex(output_shape):
         form = create_mean_form(gp, kernel, index, select_output(weights, index, 2).ravel())
-        covariance_factor = select_output(factor, index, 2)
-        yield add_posterior(form, select_output(cholesky, index, 2), np.ones(1), covariance_factor, jitter)
+        lower, root = (select_output(matrix, index, 2) for matrix in (cholesky, factor))
+        yield add_posterior(form, lower, np.ones(1), jitter, covariance_factor=root)
 
 # %% ../../nbs/readers/12_gpytorch_forms.ipynb #9f7d6a25
-def _read_sparse_gp(gp: gpytorch.Module, kernel: gpytorch.Module, output_shape: tuple[int, ...]) -> Iterator[Form]:
+def _read_sparse_gp(gp: Module, kernel: Module, output_shape: tuple[int, ...]) -> Iterator[Form]:
     if kernel.active_dims is not None:
         raise UnreadableModuleError("its InducingPointKernel has active_dims")
     strategy = gp.prediction_strategy
@@ -145,10 +142,10 @@ def _read_sparse_gp(gp: gpytorch.Module, kernel: gpytorch.Module, output_shape: 
     for index in np.ndindex(output_shape):
         form = create_mean_form(gp, kernel.base_kernel, index, select_output(weights, index, 2).ravel(), points)
         factor = compute_covariance_factor(select_output(strategy.covar_cache.to_dense(), index, 2))
-        yield add_posterior(form, select_output(cholesky, index, 2), np.ones(1), factor)
+        yield add_posterior(form, select_output(cholesky, index, 2), np.ones(1), covariance_factor=factor)
 
 
-def read_gp_forms(gp: gpytorch.Module, output_shape: tuple[int, ...], *, with_posterior: bool) -> list[Form]:
+def read_gp_forms(gp: Module, output_shape: tuple[int, ...], *, with_posterior: bool) -> list[Form]:
     """Return each output's form of the mean of `gp`, which has made a prediction, or raise an `UnreadableModuleError`.
 
     An exact GP's forms have posteriors only `with_posterior`, since these take a Cholesky factorization.

@@ -7,13 +7,14 @@ __all__ = ['read_model']
 
 # %% ../../nbs/readers/10_models.ipynb #4df27f93
 from collections.abc import Callable
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from types import MethodType
 
 import numpy as np
+from sklearn.gaussian_process import GaussianProcessRegressor
 
 from ..core.arrays import Estimator, NativeTable
 from ..core.validation import check_option
@@ -45,6 +46,9 @@ def _read_copy(model: Estimator, output: str) -> FittedModel:
         for library in libraries:
             import_module(_READER_MODULES[library])
         return dispatch_reader(model, output)  # these readers copy the model themselves
+    if type(model) is GaussianProcessRegressor and hasattr(model, "kernel_"):
+        model = copy(model)
+        vars(model)["kernel"] = model.kernel_  # only `fit` needs the initial kernel, which takes long to copy
     parts = list(iterate_parts("model", model, set()))
     shared = {id(part): part for name, part in parts if name == "L_" or has_custom_copy(part)}
     fitted = read_estimator(deepcopy(model, shared), output)
@@ -65,8 +69,7 @@ def read_model(model: Model, output: str) -> FittedModel:
     if is_function and output != "prediction":
         raise ValueError(f"output={output!r} can't be combined with a function or bound method. Pass the model.")
     if isinstance(model, MethodType) and model.__name__ in _OUTPUT_BY_METHOD:
-        estimator = model.__self__
-        return _read_copy(estimator, _OUTPUT_BY_METHOD[model.__name__])
+        return _read_copy(estimator.__self__, _OUTPUT_BY_METHOD[model.__name__])
     if is_function:
         name = getattr(model, "__qualname__", type(model).__name__)
         unknown = Unsupported(f"the function {name} is not a supported kernel model", is_unknown_model=True)
