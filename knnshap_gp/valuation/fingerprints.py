@@ -160,7 +160,7 @@ def _describe_labels(problem: ValuationProblem) -> str:
 
 def _fingerprint_test_set(problem: ValuationProblem, n_jobs: int | None) -> str:
     targets = problem.test_targets * problem.target_scale
-    weights = np.ones(len(targets)) if problem.test_weights is None else problem.test_weights
+    weights = problem.test_weights * problem.weight_scale
     names = None if problem.test.index is None else zlib.crc32(repr(problem.test.row_names.tolist()).encode())
     return f"{fingerprint_matrix(problem.queries, n_jobs)}, {fingerprint_array(np.c_[targets, weights])}, {names}"
 

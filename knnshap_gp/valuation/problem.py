@@ -7,17 +7,16 @@ __all__ = ['ValuationProblem', 'read_row_mask', 'read_problem']
 
 # %% ../../nbs/valuation/06_problem.ipynb #8e218d8c
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache, partial
 from numbers import Real
-from typing import Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor, RadiusNeighborsClassifier
 
-from ..core.arrays import AnyArray, Bools, Estimator, Floats, Ints, Matrix, TableLike, Targets, VectorLike
+from ..core.arrays import AnyArray, Bools, Estimator, Floats, Ints, Matrix, TableLike, VectorLike
 from ..core.labels import read_labels, read_numbers
 from ..core.pipelines import check_not_overridden, unwrap_model
 from ..core.tables import Table, read_table, to_dense
@@ -26,11 +25,12 @@ from ..neighbors.devices import find_tensor_devices
 from ..neighbors.distances import DistanceComputer
 from ..neighbors.metrics import create_distance_computer
 from .features import Features, Preprocessing, assign_folds, read_features
-from .targets import Classes, EncodedTargets, get_outputs, read_targets
+from .moments import round_up_to_power_of_two
+from .targets import EncodedTargets, get_outputs, read_targets
 
 # %% ../../nbs/valuation/06_problem.ipynb #b6cb1ea2
 @dataclass(frozen=True, kw_only=True)
-class ValuationProblem:
+class ValuationProblem(EncodedTargets):
     """The data of a valuation. Without a test set, each test field holds its training counterpart."""
 
     estimator: Estimator  # a fitted clone of the final estimator, which provides its settings; read-only
@@ -39,12 +39,8 @@ class ValuationProblem:
     has_test_set: bool
     rows: Matrix
     queries: Matrix
-    targets: Targets
-    test_targets: Targets
-    output_classes: list[Classes] | None
-    original_targets: AnyArray
-    target_scale: float
-    test_weights: Floats | None = None  # None for equal weights
+    test_weights: Floats  # divided by `weight_scale`, so that they are at most 1
+    weight_scale: float
     group_codes: Ints | None = None
     group_labels: list[Hashable] | None = None
     is_fixed: Bools | None = None
@@ -57,6 +53,11 @@ class ValuationProblem:
         if self.output_classes is None or len(self.output_classes) > 1:
             raise ValueError("This call requires a classifier, and y with one label per row.")
         return self.output_classes[0].train
+
+    @property
+    def excluding_groups(self) -> Ints | None:
+        """The group code of each training row, if a test row's whole group stays out of its game."""
+        return None if self.has_test_set else self.group_codes
 
     @property
     def excluded_groups(self) -> Ints:
@@ -102,17 +103,6 @@ class ValuationProblem:
         else:
             folds = assign_folds(get_outputs(self.targets)[0], self.group_codes, seed)
             yield from self.supervised_steps.iter_cross_fitted(folds)
-
-    def select_rows(self, indices: Ints) -> Self:
-        """Return the problem on some of the rows. It must have no test set."""
-        if self.has_test_set:
-            raise ValueError("select_rows requires a problem without a test set.")
-        train = self.train.take_rows(indices)
-        rows = self.rows[indices][:, indices] if self.estimator.metric == "precomputed" else self.rows[indices]
-        per_row = ("targets", "test_targets", "original_targets", "test_weights", "group_codes", "is_fixed")
-        arrays = {name: array[indices] for name in per_row if (array := getattr(self, name)) is not None}
-        steps = self.supervised_steps and replace(self.supervised_steps, train=train, y=arrays["original_targets"])
-        return replace(self, train=train, test=train, rows=rows, queries=rows, supervised_steps=steps, **arrays)
 
 # %% ../../nbs/valuation/06_problem.ipynb #8ac6ff50
 _SUPPORTED_ESTIMATORS = (KNeighborsClassifier, KNeighborsRegressor, RadiusNeighborsClassifier)
@@ -180,14 +170,15 @@ def _extract_features(
     return *preprocessing.fit_transform(test), preprocessing if test is None else None
 
 # %% ../../nbs/valuation/06_problem.ipynb #5a0c9244
-def _read_test_weights(test_weight: VectorLike | str | None, test: Table, targets: EncodedTargets) -> Floats | None:
+def _read_test_weights(test_weight: VectorLike | str | None, test: Table, targets: EncodedTargets) -> Floats:
     if test_weight is None:
-        return None
+        return np.ones(len(test))
     if isinstance(test_weight, str):
         check_option(test_weight, "test_weight", ("balanced",))
-        if targets.classes is None:
+        if targets.output_classes is None:
             raise ValueError("test_weight='balanced' requires classes; for regression, pass an array of weights.")
-        return np.prod([1 / np.bincount(codes)[codes] for codes in get_outputs(targets.test)], axis=0, dtype=np.float64)
+        outputs = get_outputs(targets.test_targets)
+        return np.prod([1 / np.bincount(codes)[codes] for codes in outputs], axis=0, dtype=np.float64)
     weights = read_numbers(test_weight, "test_weight", test)
     if weights.min() < 0 or weights.max() == 0:
         raise ValueError(
@@ -244,9 +235,10 @@ def read_problem(
         raise ValueError(f"Without a test set, X needs at least 2 {'rows' if groups is None else 'groups'}.")
     targets = read_targets(y, train, y_test, test or train, is_regression=isinstance(estimator, KNeighborsRegressor))
     test_weights = _read_test_weights(test_weight, test or train, targets)
+    weight_scale = 1.0 if test_weight is None else round_up_to_power_of_two(test_weights.max())
     fixed_rows = read_row_mask(is_fixed, "is_fixed", train)
 
-    preprocessing = Preprocessing(steps, train, targets.original, allow_nan=estimator.metric == "nan_euclidean")
+    preprocessing = Preprocessing(steps, train, targets.original_targets, allow_nan=estimator.metric == "nan_euclidean")
     rows, queries, supervised_steps = _extract_features(preprocessing, test, n_jobs)
     if estimator.metric == "precomputed":
         _check_precomputed(rows, "X", len(train))
@@ -262,12 +254,9 @@ def read_problem(
         has_test_set=test is not None,
         rows=rows,
         queries=queries,
-        targets=targets.train,
-        test_targets=targets.test,
-        output_classes=targets.classes,
-        original_targets=targets.original,
-        target_scale=targets.scale,
-        test_weights=test_weights,
+        **vars(targets),
+        test_weights=test_weights / weight_scale,
+        weight_scale=weight_scale,
         group_codes=group_codes,
         group_labels=group_labels,
         is_fixed=fixed_rows,

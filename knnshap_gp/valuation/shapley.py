@@ -14,7 +14,7 @@ import numpy as np
 
 from ..core.arrays import Estimator, TableLike, VectorLike
 from ..core.tables import to_array
-from .execution.backends import run_valuation, scale_test_weights
+from .execution.backends import run_valuation
 from .execution.reducers import Summand, SumReducer
 from .fingerprints import record_run, sketch_rows
 from .games.selection import ValuationPlan, create_plan
@@ -25,21 +25,21 @@ from .result import RunRecord, ValuationResult, create_result
 
 # %% ../../nbs/valuation/09_knn_shapley.ipynb #37faa9d4
 def _compute_moments(problem: ValuationProblem, options: ValuationOptions, plan: ValuationPlan) -> WeightedMoments:
+    weights = problem.test_weights
     summands = {"weighted_sum": Summand(), "squared_sum": Summand(weight_power=2, is_squared=True)}
-    if problem.test_weights is not None:
+    if (weights != 1).any():
         summands["cross_sum"] = Summand(weight_power=2)
     if not plan.is_exact:
         summands["variance_sum"] = Summand(attrgetter("variances"), weight_power=2)
     totals = run_valuation(problem, options, plan, SumReducer(plan.player_count, list(summands.values())))
     sums = dict(zip(summands, totals, strict=True))
     sums.setdefault("cross_sum", sums["weighted_sum"])
-    weights, weight_scale = scale_test_weights(problem)
     return WeightedMoments(
         **sums,
         weight_sum=weights.sum(),
         squared_weight_sum=(weights**2).sum(),
         count=int(np.count_nonzero(weights)),
-        weight_scale=weight_scale,
+        weight_scale=problem.weight_scale,
         value_scale=problem.target_scale**2,
     )
 

@@ -32,11 +32,11 @@ class Classes(NamedTuple):
 class EncodedTargets:
     """Training and test targets, of shape (rows,) for one output and (rows, outputs) for several."""
 
-    train: Targets
-    test: Targets
-    original: AnyArray  # the training targets as a preprocessing step expects them
-    classes: list[Classes] | None = None  # by output; None for regression
-    scale: float = 1.0  # a regression target is stored as (y - mean) / scale
+    targets: Targets
+    test_targets: Targets
+    original_targets: AnyArray  # the training targets as a preprocessing step expects them
+    output_classes: list[Classes] | None = None  # None for regression
+    target_scale: float = 1.0  # a regression target is stored as (y - mean) / target_scale
 
 
 def _stack_outputs[T: np.generic](columns: list[NDArray[T]]) -> NDArray[T]:
@@ -112,14 +112,13 @@ def _encode_labels(
     test_codes = list(codes)
     for output, column in enumerate(test_columns):
         classes[output], test_codes[output] = _encode_test_labels(column, test, labels[output], len(columns) == 1)
-    dtype = np.min_scalar_type(
-        max(len(output.train) + len(output.test_only) for output in classes)
-    )  # small codes stay in cache
+    code_count = max(len(output.train) + len(output.test_only) for output in classes)
+    dtype = np.min_scalar_type(code_count)  # small codes stay in cache
     return EncodedTargets(
-        train=_stack_outputs(list(codes)).astype(dtype),
-        test=_stack_outputs(test_codes).astype(dtype),
-        original=_stack_outputs(list(map(_decode_labels, labels, codes, strict=True))),
-        classes=classes,
+        targets=_stack_outputs(list(codes)).astype(dtype),
+        test_targets=_stack_outputs(test_codes).astype(dtype),
+        original_targets=_stack_outputs(list(map(_decode_labels, labels, codes, strict=True))),
+        output_classes=classes,
     )
 
 
@@ -132,7 +131,9 @@ def _encode_numbers(
     centered = original - mean
     test_centered = test_original - mean
     scale = round_up_to_power_of_two(max(np.abs(centered).max(), np.abs(test_centered).max()))
-    return EncodedTargets(train=centered / scale, test=test_centered / scale, original=original, scale=scale)
+    return EncodedTargets(
+        targets=centered / scale, test_targets=test_centered / scale, original_targets=original, target_scale=scale
+    )
 
 
 def read_targets(
