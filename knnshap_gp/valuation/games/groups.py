@@ -29,6 +29,7 @@ type _Entries = AnyArray  # of dtype _ENTRY, in rank order
 _ENTRY = np.dtype(
     [
         ("group", np.intp),
+        ("is_fixed", np.intp),
         ("block", np.intp),  # numbered among the blocks that have entries
         ("next_block", np.intp),  # of the same group's next entry
         ("nearer_count", np.intp),  # of the same group's rows in nearer blocks
@@ -91,9 +92,9 @@ def _list_entries(ranked: RankedTargets, q: int, groups: Ints, k: int, latest: I
 _LARGE_BLOCK_ENTRIES = 8
 
 
-def _merge_entries(entries: _Entries, fixed_group: int) -> tuple[_Entries, Callable[[], Floats]]:
+def _merge_entries(entries: _Entries) -> tuple[_Entries, Callable[[], Floats]]:
     """Return at most two entries for each set of equal factors, and a function that expands their values."""
-    keys = [entries["block"], entries["nearer_count"], entries["size"], entries["group"] == fixed_group]
+    keys = [entries["block"], entries["nearer_count"], entries["size"], entries["is_fixed"]]
     codes = np.ravel_multi_index(keys, [int(key.max()) + 1 for key in keys])
     _, first, inverse, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
     means = np.bincount(inverse, entries["vote_sum"]) / counts
@@ -116,67 +117,71 @@ def _merge_entries(entries: _Entries, fixed_group: int) -> tuple[_Entries, Calla
 
 # %% ../../../nbs/valuation/games/07_groups.ipynb #cabf0753
 class _Stack(NamedTuple):
-    """Partial products by depth, and the derivative of the result in each."""
+    """Partial products by depth, the derivative of the result in each, and the arrays of one multiplication."""
 
     products: Floats
     gradients: Floats
-
-
-class _PolynomialShape(NamedTuple):
-    """The shape of a flat polynomial."""
-
-    component_count: int
-    k: int
-    node_count: int
+    t: Floats  # the nodes, and then ones for the fixed rows, each repeated to the length of a polynomial
+    weights: Floats  # of each coefficient in the result
+    factors: Floats  # by depth, component and power
+    change: Floats
 
 
 @jit_internal
-def _apply_factor(
-    stack: _Stack, depth: int, factor: Floats, t: Floats, shape: _PolynomialShape, is_reversed: bool, change: Floats
-) -> float:
+def _apply_factor(stack: _Stack, depth: Integer, entry: np.void, component_count: int, is_reversed: Integer) -> None:
     """Multiply the product at `depth` by `1 - t + t * factor`, or propagate the gradient through that step.
 
-    `factor[component, power]` is a scalar, and `t` is repeated to the length of a polynomial. In reverse, the result
-    is the derivative in `t`.
+    In reverse, the derivative in `t` is added to the value of `entry`.
     """
-    products, gradients = stack
-    length = shape.k * shape.node_count
-    size = np.uint64(shape.component_count * length)
+    products, gradients, _, _, factors, change = stack
+    t = stack.t[entry["is_fixed"]]
+    factor = factors[depth]
+    k = factor.shape[1]
+    node_count = len(t) // factor.size
+    length = k * node_count
+    size = np.uint64(component_count * length)
     source = gradients[depth + 1] if is_reversed else products[depth]
     for i in range(size):
         change[i] = -source[i]
-    for target in range(shape.component_count):
+    for target in range(component_count):
         for component in range(target + 1):
-            for power in range(shape.k if component & target == component else 0):
+            for power in range(k if component & target == component else 0):
                 coefficient = factor[component, power]
                 if coefficient != 0:
-                    write = np.uint64(target * length + power * shape.node_count)
+                    write = np.uint64(target * length + power * node_count)
                     read = np.uint64((target - component) * length)
                     if is_reversed:
                         write, read = read, write
-                    for i in range(np.uint64(length - power * shape.node_count)):
+                    for i in range(np.uint64(length - power * node_count)):
                         change[write + i] += coefficient * source[read + i]
-    derivative = 0.0
     if is_reversed:
+        derivative = 0.0
         for i in range(size):
             gradients[depth, i] += source[i] + t[i] * change[i]
             derivative += products[depth, i] * change[i]
+        entry["value"] += derivative
     else:
         for i in range(size):
             products[depth + 1, i] = source[i] + t[i] * change[i]
             gradients[depth + 1, i] = 0.0
-    return derivative
 
 # %% ../../../nbs/valuation/games/07_groups.ipynb #2ad04813
 @jit_internal
-def _multiply_products(stack: _Stack, depth: int, other: int, shape: _PolynomialShape, is_reversed: bool) -> None:
+def _clear_product(stack: _Stack, depth: Integer, start: Integer) -> None:
+    """Set the product at `depth` and its gradient to zero, from the position `start` on."""
+    for i in range(np.uint64(start), np.uint64(len(stack.change))):
+        stack.products[depth, i] = 0.0
+        stack.gradients[depth, i] = 0.0
+
+
+@jit_internal
+def _multiply_products(stack: _Stack, depth: int, other: int, is_reversed: bool) -> None:
     """Multiply the product at `depth` by the one at `other`, or propagate the gradient through that step."""
-    products, gradients = stack
-    _, k, node_count = shape
+    products, gradients, _, _, factors, change = stack
+    k = factors.shape[2]
+    node_count = len(change) // (2 * k)
     if not is_reversed:
-        for i in range(2 * k * node_count):
-            products[depth + 1, i] = 0.0
-            gradients[depth + 1, i] = 0.0
+        _clear_product(stack, depth + 1, np.intp(0))
     for left_term in range(2 * k):  # only classification has multiplicities, so there are two components
         for right_term in range(2 * k if left_term < k else k):
             if left_term % k + right_term % k < k:
@@ -257,180 +262,91 @@ def _list_operations(entries: _Entries, operations: Ints) -> int:
         bit >>= 1
     return count
 
-# %% ../../../nbs/valuation/games/07_groups.ipynb #7bfadd55
+# %% ../../../nbs/valuation/games/07_groups.ipynb #22ce1527
 # A block's ranges in the entries, the merged entries and the arrival times. The last is empty if no row votes.
 _BLOCK = np.dtype([(f"{array}_{edge}", np.intp) for array in ("entry", "merged", "time") for edge in ("start", "end")])
-_STEP = np.dtype([("index", np.int32), ("action", np.int32)])  # push or pop an entry, or evaluate a block at a time
-_PUSH = -1  # an action that is not negative is the index of an arrival time
-_POP = -2
 
 
 @jit_inlined
-def _append_step(steps: AnyArray, step_count: Integer, index: int, action: Integer) -> Integer:
-    steps[step_count]["index"] = index
-    steps[step_count]["action"] = action
-    return step_count + 1
-
-
-@jit_inlined
-def _find_highest_bit(entries: _Entries, pending: Ints, block: int) -> int:
-    """Return the highest bit in which the next block of a `pending` entry differs from `block`, or 0 if none does."""
-    bits = 0
-    for index in pending:
-        bits |= entries[index]["next_block"] ^ block
-    while bits & (bits - 1):
-        bits &= bits - 1
-    return bits
-
-
-@jit_unmanaged
-def _list_steps(blocks: AnyArray, entries: _Entries, stack: Ints, expiries: Ints, steps: AnyArray) -> int:
-    """Write the steps and return their number.
-
-    `stack[:depth]` holds the entries in the outer product, which is valid before the block `expiries[depth]`.
-    `stack[depth:end]` holds the pending entries.
-    """
-    count = np.intp(0)
-    depth = 0
-    end = 0
-    expiries[0] = len(blocks)
-    for block in range(len(blocks)):
-        bit = _find_highest_bit(entries, stack[depth:end], block)
-        while bit:
-            for i in range(depth, end):
-                next_block = entries[stack[i]]["next_block"]
-                if (next_block ^ block) & bit:
-                    count = _append_step(steps, count, stack[i], np.intp(_PUSH))
-                    stack[i], stack[depth] = stack[depth], stack[i]
-                    depth += 1
-                    expiries[depth] = min(next_block & -bit, expiries[depth - 1])
-            bit = _find_highest_bit(entries, stack[depth:end], block)
-        for time in range(blocks[block]["time_start"], blocks[block]["time_end"]):
-            count = _append_step(steps, count, block, time)
-        end = depth  # the entries of this block replace those that are still pending
-        for index in range(blocks[block]["entry_start"], blocks[block]["entry_end"]):
-            stack[end] = index
-            end += 1
-        while depth and expiries[depth] <= block + 1:
-            depth -= 1
-            count = _append_step(steps, count, stack[depth], np.intp(_POP))
-    return int(count)
-
-# %% ../../../nbs/valuation/games/07_groups.ipynb #c5bdf617
-class _Workspace(NamedTuple):
-    """What the sweep needs for one set of nodes `t`."""
-
-    nodes: Floats  # ascending
-    weights: Floats
-    fixed_group: int
-    node_cutoff: float  # the value of t * g above which a large block skips a node
-    t: Floats  # the rows `_ALL_NODES`, `_PRUNED_NODES` and `_ONES`, each repeated to the length of a polynomial
-    factor: Floats
-    scratch: Floats
-    operations: Ints
-    outer: _Stack  # the groups with rows in nearer blocks only
-    inner: _Stack  # the groups with rows in the current block
-
-
-_ALL_NODES, _PRUNED_NODES, _ONES = range(3)
-
-
-@jit_inlined
-def _count_relevant_nodes(members: _Entries, y: float, outer_depth: Integer, nodes: Floats, cutoff: float) -> int:
-    """Return the number of leading `nodes` that are not negligible for a block's `members` at time `y`."""
-    group_count = 0
-    for member in members:
-        group_count += member["multiplicity"]
-    if group_count < _LARGE_BLOCK_ENTRIES:
-        return len(nodes)
-    nearer_groups = float(outer_depth)
-    for member in members:
-        none_arrived = 0.0 if member["nearer_count"] else np.exp(member["size"] * np.log1p(-y))
-        nearer_groups += member["multiplicity"] * (1 - none_arrived)
-    node_count = len(nodes)
-    while node_count and nodes[node_count - 1] * nearer_groups > cutoff:
-        node_count -= 1
-    return node_count
-
-
-@jit_inlined
-def _add_by_node(
-    source: Floats, source_stride: int, target: Floats, target_stride: int, shape: _PolynomialShape
+def _add_block_votes(
+    stack: _Stack, outer_depth: Integer, members: _Entries, times: Floats, operations: Ints, max_groups: float
 ) -> None:
-    """Add the coefficients within `shape` from `source` to `target`, whose terms have different numbers of nodes."""
-    for term in range(shape.component_count * shape.k):
-        for i in range(np.uint64(shape.node_count)):
-            target[np.uint64(term * target_stride) + i] += source[np.uint64(term * source_stride) + i]
-
-
-@jit_inlined
-def _repeat_by_node(
-    per_node: Floats, scale: float, target: Floats, component: Integer, shape: _PolynomialShape
-) -> None:
-    """Write `scale * per_node` to each term of `target`, from `component` on."""
-    for term in range(component * shape.k, shape.component_count * shape.k):
-        for i in range(np.uint64(shape.node_count)):
-            target[np.uint64(term * shape.node_count) + i] = scale * per_node[i]
-
-
-@jit_inlined
-def _reset_stack(stack: _Stack, depth: int, shape: _PolynomialShape) -> None:
-    """Set the product at depth 0 to zero, and that at `depth`, if it is 1, to the constant 1. Clear their gradients."""
-    for level in range(depth + 1):
-        for i in range(np.uint64(shape.component_count * shape.k * shape.node_count)):
-            stack.products[level, i] = i < np.uint64(level * shape.node_count)
-            stack.gradients[level, i] = 0.0
-
-# %% ../../../nbs/valuation/games/07_groups.ipynb #b7721360
-@jit_unmanaged
-def _run_steps(
-    steps: AnyArray, blocks: AnyArray, entries: _Entries, merged: _Entries, times: Floats, work: _Workspace
-) -> None:
-    """Add the derivatives to `value`: of `merged` during their block, and of `entries` after it."""
-    nodes, weights, fixed_group, cutoff, t, factor, scratch, operations, outer, inner = work
-    component_count, k = factor.shape
-    outer_shape = _PolynomialShape(component_count // 2, k, len(nodes))
-    outer_depth = np.intp(0)
-    for step in steps:
-        action = step["action"]
-        if action < 0:
-            outer_depth -= action == _POP
-            entry = entries[step["index"]]
-            _set_factor(entry, np.float64(1), factor)
-            entry_t = t[_ONES if entry["group"] == fixed_group else _ALL_NODES]
-            entry["value"] += _apply_factor(outer, outer_depth, factor, entry_t, outer_shape, action == _POP, scratch)
-            outer_depth += action == _PUSH
-            continue
-
-        y = times[action, 0]
-        members = merged[blocks[step["index"]]["merged_start"] : blocks[step["index"]]["merged_end"]]
-        node_count = _count_relevant_nodes(members, y, outer_depth, nodes, cutoff)
-        if not node_count:
-            continue
-        shape = _PolynomialShape(component_count, k, node_count)
-        shared_shape = _PolynomialShape(component_count // 2, k, node_count)
-        is_pruned = node_count < len(nodes)
-        if is_pruned:
-            _repeat_by_node(nodes, np.float64(1), t[_PRUNED_NODES], np.intp(0), shape)
-        operation_count = _list_operations(members, operations)
-        depth = int(operation_count > len(members))  # powers start from the constant 1, above the outer product
-        _reset_stack(inner, depth, shape)
-        _add_by_node(outer.products[outer_depth], len(nodes), inner.products[0], node_count, shared_shape)
+    """Integrate the votes of a block's `members` over `times`, which are ascending (node, weight) pairs."""
+    component_count = stack.factors.shape[1]
+    length = len(stack.change)
+    operation_count = _list_operations(members, operations)
+    _clear_product(stack, outer_depth, length // 2)
+    for time in range(len(times)):
+        y = times[time, 0]
+        nearer_groups = float(outer_depth)
+        for member in members:
+            arrived = 1.0 if member["nearer_count"] else 1 - (1 - y) ** member["size"]
+            nearer_groups += member["multiplicity"] * arrived
+        if nearer_groups > max_groups:
+            break
+        depth = outer_depth
+        if operation_count > len(members):  # powers start from the constant 1, above the outer product
+            depth += 1
+            _clear_product(stack, depth, np.intp(0))
+            for i in range(length // stack.factors[0].size):
+                stack.products[depth, i] = 1.0
         for position in range(2 * operation_count):  # forward, and then in reverse
             is_reversed = position >= operation_count
             if position == operation_count:
-                _repeat_by_node(weights, times[action, 1], inner.gradients[depth], component_count - 1, shape)
+                for i in range(length):
+                    stack.gradients[depth, i] = times[time, 1] * stack.weights[i]
             depth -= is_reversed
             operation = operations[2 * operation_count - 1 - position if is_reversed else position]
             if operation < 0:
-                _multiply_products(inner, depth, depth if operation == _SQUARE else 0, shape, is_reversed)
+                _multiply_products(stack, depth, depth if operation == _SQUARE else outer_depth, is_reversed)
             else:
-                member = members[operation]
-                _set_factor(member, y, factor)
-                member_t = t[_ONES if member["group"] == fixed_group else _PRUNED_NODES if is_pruned else _ALL_NODES]
-                member["value"] += _apply_factor(inner, depth, factor, member_t, shape, is_reversed, scratch)
+                if not is_reversed:
+                    _set_factor(members[operation], y, stack.factors[depth])
+                _apply_factor(stack, depth, members[operation], component_count, is_reversed)
             depth += not is_reversed
-        _add_by_node(inner.gradients[0], node_count, outer.gradients[outer_depth], len(nodes), shared_shape)
+
+# %% ../../../nbs/valuation/games/07_groups.ipynb #760f8a7c
+@jit_unmanaged
+def _sweep_blocks(
+    blocks: AnyArray,
+    entries: _Entries,
+    merged: _Entries,
+    times: Floats,
+    stack: _Stack,
+    max_groups: float,
+    scratch: Ints,
+) -> None:
+    """Add the derivatives to `value`: of `merged` during their block, and of `entries` after it.
+
+    `active[:depth]` holds the entries in the outer product, which leave it before the blocks `expiries[:depth]`.
+    `active[depth:end]` holds the entries that wait for a push.
+    """
+    active = scratch[0]
+    expiries = scratch[1]
+    outer_components = stack.factors.shape[1] // 2
+    depth = np.intp(0)
+    end = depth
+    for index in range(len(blocks)):
+        span = index & -index
+        while span:
+            for i in range(depth, end):
+                if entries[active[i]]["next_block"] >= index + span:
+                    active[i], active[depth] = active[depth], active[i]
+                    expiries[depth] = min(index + span, len(blocks))
+                    _set_factor(entries[active[depth]], np.float64(1), stack.factors[depth])
+                    _apply_factor(stack, depth, entries[active[depth]], outer_components, np.bool_(False))
+                    depth += 1
+            span //= 2
+        block = blocks[index]
+        members = merged[block["merged_start"] : block["merged_end"]]
+        _add_block_votes(stack, depth, members, times[block["time_start"] : block["time_end"]], scratch[2], max_groups)
+        end = depth  # the entries of this block replace those that still wait
+        for entry in range(block["entry_start"], block["entry_end"]):
+            active[end] = entry
+            end += 1
+        while depth and expiries[depth - 1] == index + 1:
+            depth -= 1
+            _apply_factor(stack, depth, entries[active[depth]], outer_components, np.bool_(True))
 
 # %% ../../../nbs/valuation/games/07_groups.ipynb #aadd7318
 MAX_GROUPS = 20_000
@@ -441,24 +357,29 @@ MAX_GROUP_STATES = 100_000_000  # entries times K; a test row then takes seconds
 def _compute_arrival_rule(row_count: int) -> Floats:
     """Return nodes and weights for the arrival time among `row_count` tied rows, rounded up so that few rules exist."""
     node_count = count_gauss_nodes(row_count, 2 * row_count)
-    return np.column_stack(compute_gauss_rule(Shapley(), node_count if node_count < 16 else -(-node_count // 16) * 16))
+    step = 1 << max(0, node_count.bit_length() - 4)
+    return np.column_stack(compute_gauss_rule(Shapley(), -(-node_count // step) * step))
 
 
-def _list_blocks(entries: _Entries, merged: _Entries, is_regression: bool) -> tuple[AnyArray, Floats]:
+def _list_blocks(entries: _Entries, merged: _Entries, k: int, is_regression: bool) -> tuple[AnyArray, Floats]:
     """Return the blocks, and the concatenated Gauss rules that they index, as (node, weight) pairs."""
-    has_votes = is_regression | (np.bincount(entries["block"], entries["vote_sum"]) > 0)
-    sizes = np.where(has_votes, np.bincount(entries["block"], entries["size"]), 1).astype(np.intp)
-    distinct_sizes = sorted(set(sizes.tolist()))
-    rule_indices = np.searchsorted(distinct_sizes, sizes)
-    rules = [_compute_arrival_rule(size) for size in distinct_sizes]
+    blocks = np.empty(entries[-1]["block"] + 1, _BLOCK)
+    for name, array in [("entry", entries), ("merged", merged)]:
+        edges = array["block"].searchsorted(np.arange(len(blocks) + 1))
+        blocks[f"{name}_start"] = edges[:-1]
+        blocks[f"{name}_end"] = edges[1:]
+    starts = blocks["entry_start"]
+    sizes = entries["size"]
+    is_later = entries["nearer_count"] > 0
+    later_degrees = np.maximum.reduceat(is_later * sizes * (k - 1) // np.maximum(entries["nearer_count"], 1), starts)
+    degrees = np.minimum(np.add.reduceat(sizes, starts), np.add.reduceat(sizes * ~is_later, starts) + later_degrees)
+    distinct_degrees = sorted(set(degrees.tolist()))
+    rule_indices = np.searchsorted(distinct_degrees, degrees)
+    rules = [_compute_arrival_rule(degree) for degree in distinct_degrees]
     edges = np.cumsum([0, *map(len, rules)])
-    blocks = np.empty(len(sizes), _BLOCK)
+    has_votes = is_regression | (np.add.reduceat(entries["vote_sum"], starts) > 0)
     blocks["time_start"] = edges[rule_indices]
     blocks["time_end"] = edges[rule_indices + has_votes]
-    for name, array in [("entry", entries), ("merged", merged)]:
-        counts = np.bincount(array["block"])
-        blocks[f"{name}_end"] = np.cumsum(counts)
-        blocks[f"{name}_start"] = blocks[f"{name}_end"] - counts
     return blocks, np.concatenate(rules)
 
 # %% ../../../nbs/valuation/games/07_groups.ipynb #b785a601
@@ -479,6 +400,8 @@ class GroupGame:
         node_count = count_gauss_nodes(self.group_count, 2 * self.group_count)
         self.nodes, self.weights = compute_gauss_rule(parameters.semivalue, node_count)
         self.node_cutoff = float(gammainccinv(self.k, 1e-20)) + 2
+        # A sweep has a fixed cost, so the first also takes the nodes that are negligible only near its end.
+        self.sweep_node_count = max(16, int(self.nodes.searchsorted(2 * self.node_cutoff / self.group_count)))
         group_sizes = np.bincount(self.groups)
         self.code_count = len(group_sizes)
         self.max_entry_count = int(np.minimum(group_sizes, self.k).sum())
@@ -493,49 +416,39 @@ class GroupGame:
     def _read_entries(self, ranked: RankedTargets, q: int) -> _Entries:
         entries = np.zeros(self.max_entry_count, _ENTRY)
         count = _list_entries(ranked, q, self.groups, self.k, np.full(self.code_count, -1), entries)
+        entries["is_fixed"] = entries["group"] == self.group_count
         if self.is_regression:
             entries["vote_sum"] = 2 * ranked.test_targets[q] * entries["target_sum"] - entries["square_sum"]
         return entries[:count]
 
-    def _create_workspace(self, nodes: slice, inner_depth: int) -> _Workspace:
-        component_count = 4 if self.is_regression else 2
-        node_count = nodes.stop - nodes.start
-        length = component_count * self.k * node_count
-        t = np.ones((3, length))
-        t[_ALL_NODES].reshape(-1, node_count)[:] = self.nodes[nodes]
-        outer = _Stack(*np.empty((2, self.code_count + 1, length // 2)))
-        outer.products[0] = np.arange(length // 2) < node_count
-        outer.gradients[0] = 0.0
-        return _Workspace(
-            nodes=self.nodes[nodes],
-            weights=self.weights[nodes] * (1.0 if self.is_regression else self.vote_scale),
-            fixed_group=self.group_count,
-            node_cutoff=self.node_cutoff,
-            t=t,
-            factor=np.empty((component_count, self.k)),
-            scratch=np.empty(length),
-            operations=np.empty(inner_depth, np.intp),
-            outer=outer,
-            inner=_Stack(*np.empty((2, inner_depth, length))),
-        )
+    def _create_stack(self, nodes: slice, depth: int) -> _Stack:
+        """Return a stack that holds the constant 1."""
+        shape = (4 if self.is_regression else 2, self.k, nodes.stop - nodes.start)
+        t = np.ones((2, *shape))
+        t[0] = self.nodes[nodes]
+        weights = np.zeros(shape)
+        weights[-1] = self.weights[nodes] * (1.0 if self.is_regression else self.vote_scale)
+        products, gradients = np.empty((2, depth, weights.size))
+        products[0] = np.arange(weights.size) < shape[-1]
+        gradients[0] = 0.0
+        factors = np.empty((depth, *shape[:2]))
+        return _Stack(products, gradients, t.reshape(2, -1), weights.ravel(), factors, np.empty(weights.size))
 
     def _compute_group_values(self, entries: _Entries) -> Floats:
-        largest_block = int(np.bincount(entries["block"]).max())
-        if largest_block >= _LARGE_BLOCK_ENTRIES and not self.is_regression:
-            merged, expand_values = _merge_entries(entries, self.group_count)
-        else:
-            merged, expand_values = entries, None
-        blocks, times = _list_blocks(entries, merged, self.is_regression)
+        is_merged = not self.is_regression and np.bincount(entries["block"]).max() >= _LARGE_BLOCK_ENTRIES
+        merged, expand_values = _merge_entries(entries) if is_merged else (entries, None)
+        blocks, times = _list_blocks(entries, merged, self.k, self.is_regression)
         time_counts = blocks["time_end"] - blocks["time_start"]
         cost_per_node = 10 * len(entries) + time_counts[merged["block"]] @ np.minimum(merged["size"], self.k)
-        # An entry is pushed and popped at most twice per bit of a block number.
-        steps = np.empty(4 * len(entries) * (len(blocks).bit_length() + 1) + time_counts.sum(), _STEP)
-        stack, expiries = np.empty((2, self.code_count + 1), np.intp)
-        steps = steps[: _list_steps(blocks, entries, stack, expiries, steps)]
-        # A few nodes at a time keep each compiled call short and the stacks small.
-        for nodes in split_range(len(self.nodes), min(5e7 / cost_per_node, 2**20 / self.code_count) / self.k):
-            work = self._create_workspace(nodes, largest_block + largest_block.bit_length() + 3)
-            _run_steps(steps, blocks, entries, merged, times, work)
+        first_blocks = entries["block"][entries["nearer_count"] == 0]  # of each group, ascending
+        depth = self.code_count + self.code_count.bit_length() + 3
+        scratch = np.empty((3, depth), np.intp)
+        # A few nodes at a time also keep each compiled call short and the stack small.
+        node_count = min(self.sweep_node_count, min(5e7 / cost_per_node, 2**20 / self.code_count) / self.k)
+        for nodes in split_range(len(self.nodes), node_count):
+            max_groups = self.node_cutoff / self.nodes[nodes.start]
+            end = first_blocks[int(max_groups)] + 1 if max_groups < len(first_blocks) else len(blocks)
+            _sweep_blocks(blocks[:end], entries, merged, times, self._create_stack(nodes, depth), max_groups, scratch)
         values = entries["value"] if expand_values is None else entries["value"] + expand_values()
         return np.bincount(entries["group"], values, self.group_count)[: self.group_count]
 
