@@ -17,9 +17,8 @@ from ..core.columns import densify_table, gather_cells
 from ..core.tables import Table, to_dense
 from .encoding import Encoding
 from .mixture import Gaussians, check_coordinate_count
-from ..kernels.column_map import MIXED, ColumnMap, ColumnPlayers
+from ..kernels.column_map import MIXED, ColumnMap, ColumnPlayers, TransformedRows
 from ..kernels.kernels import Unsupported
-from ..kernels.rows import TransformedRows
 
 _PROBE_COUNT = 1024
 

@@ -18,9 +18,9 @@ from .encoding import Encoding
 from .expectation import Expectation, expand_gaussian_form
 from .fitting import fit_mixture
 from .mixture import Gaussians, check_coordinate_count
+from ..kernels.column_map import TransformedRows
 from ..kernels.kernel_form import Form, KernelForm
 from ..kernels.kernels import Unsupported
-from ..kernels.rows import TransformedRows
 
 
 def create_expectation(

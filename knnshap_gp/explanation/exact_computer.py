@@ -12,8 +12,7 @@ from ..core.arrays import Floats
 from ..core.blocks import split_range
 from ..core.enumeration import WorthFunction, compute_values_from_worths, evaluate_game, list_coalitions
 from ..core.interactions import FIRST_ORDER_INDICES, INDICES, aggregate_orders, check_index
-from ..core.names import create_default_names
-from ..core.validation import check_integer
+from ..core.validation import check_integer, create_default_names
 from .result import Explanation
 
 MAX_GAME_PLAYERS = 20

@@ -23,7 +23,7 @@ from .result import Explanation
 from .self_check import RunOptions
 from .solvers.problem import ExplanationProblem
 from .solvers.selection import SolverSelector
-from ..kernels.rows import TransformedRows
+from ..kernels.column_map import TransformedRows
 from ..readers.models import Model, read_model
 lazy from ..dependence.mixture import DistributionLike, read_distribution
 lazy from .games.conditional_game import ConditionalGame

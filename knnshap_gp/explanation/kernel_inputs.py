@@ -8,11 +8,10 @@ __all__ = ['KernelInputs']
 # %% ../../nbs/explanation/05_kernel_inputs.ipynb #e7fa4781
 from ..core.arrays import Ints
 from ..core.tables import Table
-from ..kernels.column_map import ColumnMap
+from ..kernels.column_map import ColumnMap, TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import Form, KernelForm
 from ..kernels.kernels import Unsupported, iterate_column_factors, iterate_column_sums
-from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic
 
 

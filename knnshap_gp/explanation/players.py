@@ -13,7 +13,7 @@ from numbers import Integral
 import numpy as np
 
 from ..core.arrays import AnyArray
-from ..core.names import create_default_names
+from ..core.validation import create_default_names
 
 type FeatureGroups = Mapping[Hashable, Iterable[Hashable] | Hashable]
 

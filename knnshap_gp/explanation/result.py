@@ -17,8 +17,7 @@ lazy from matplotlib.axes import Axes
 from ..core.arrays import AnyArray, Bools, DataFrame, Floats, Ints, PandasIndex
 from ..core.display import format_html_table
 from ..core.interactions import list_player_sets
-from ..core.names import find_output
-from ..core.validation import check_integer, check_result_size, import_optional
+from ..core.validation import check_integer, check_result_size, find_output, import_optional
 lazy from ..plots.waterfall import plot_waterfall
 
 type FloatOrArray = Any  # a float for one row and output, and otherwise an array

@@ -24,10 +24,10 @@ from ..core.parallel import count_steps, count_workers, map_in_threads, report_s
 from ..core.pipelines import explain_failures, prepare_pipeline_input
 from ..core.tables import Table
 from .hybrids import describe_dtypes
+from ..kernels.column_map import TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import Expansion, KernelForm, evaluate_prior_variance, get_variance
 from ..kernels.kernels import Polynomial, iterate_column_sums
-from ..kernels.rows import TransformedRows
 from ..kernels.statistics import Statistic
 from ..products.sums import measure_expansion
 

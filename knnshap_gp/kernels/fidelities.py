@@ -13,8 +13,8 @@ import numpy as np
 from numpy.polynomial import Chebyshev, chebyshev
 
 from ..core.arrays import Floats
-from .column_factors import ColumnFactor
 from .kernels import Constant, Kernel, Product, Sum
+from .statistics import ColumnFactor
 
 _NODES = (chebyshev.chebpts2(22) + 1) / 2  # interpolation on these reaches rounding error
 

@@ -15,8 +15,8 @@ from itertools import combinations
 import numpy as np
 
 from ..core.arrays import Floats, NativeTable
-from ..core.names import create_default_names
 from ..core.tables import Table
+from ..core.validation import create_default_names
 from . import kernel_form as forms
 from .column_map import Step
 

@@ -20,11 +20,10 @@ from scipy.linalg import block_diag
 
 from ..core.arrays import Floats, Matrix, NativeTable
 from ..core.tables import read_table, to_dense
-from .column_factors import ColumnQuantity
 from .column_map import ColumnMap, Step
 from .kernels import Constant, Kernel, Polynomial, Sum, Unsupported, evaluate_kernel
 from .posterior import Posterior
-from .statistics import ColumnSum, Statistic
+from .statistics import ColumnQuantity, ColumnSum, Statistic
 
 # From latent means (rows, latents) and variances (rows, posterior outputs) to outputs. It must be picklable.
 type Link = Callable[[Floats, Floats], Floats]

@@ -14,8 +14,7 @@ import numpy as np
 from scipy import special
 
 from ..core.arrays import Floats
-from .column_factors import ColumnFactor, ColumnQuantity
-from .statistics import ColumnSum
+from .statistics import ColumnFactor, ColumnQuantity, ColumnSum
 
 
 @dataclass(frozen=True)

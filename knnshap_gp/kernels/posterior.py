@@ -16,9 +16,9 @@ from scipy.linalg import solve_triangular
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
-from .column_factors import FactorFunction
 from .column_map import ColumnMap
 from .kernels import Kernel, Unsupported, evaluate_kernel
+from .statistics import FactorFunction
 from .terms import TermGroup, Terms, expand_kernel, multiply_terms
 
 MAX_VARIANCE_POINTS = 10_000

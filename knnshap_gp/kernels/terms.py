@@ -17,10 +17,9 @@ from scipy import sparse
 
 from ..core.arrays import Floats, Matrix
 from . import kernels
-from .column_factors import ColumnFactor
 from .kernels import Kernel, Unsupported
 from .mixtures import Mixture, create_gamma_mixture, create_reciprocal_mixture
-from .statistics import ColumnSum, Statistic
+from .statistics import ColumnFactor, ColumnSum, Statistic
 
 MAX_TERMS = 50_000
 

@@ -18,8 +18,7 @@ lazy from matplotlib.ticker import MaxNLocator
 
 from ..core.arrays import AnyArray, Floats, Ints
 from ..core.columns import encode_levels
-from ..core.names import find_output
-from ..core.validation import check_integer
+from ..core.validation import check_integer, find_output
 from .selection import get_display_names, select_top
 from knnshap_gp.plots.style import (
     FIGURE_WIDTH,

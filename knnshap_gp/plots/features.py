@@ -16,8 +16,8 @@ lazy from matplotlib.colors import ListedColormap, Normalize
 
 from ..core.arrays import AnyArray, Floats, Ints, TableLike
 from ..core.columns import read_numeric_column
-from ..core.names import find_position
 from ..core.tables import Table, is_missing, read_table, to_dense
+from ..core.validation import find_position
 from ..explanation.result import Explanation
 from .explanations import Explanations, compute_error_bars, get_value_name, select_output
 from .interactions import compute_pair_matrix

@@ -15,10 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Matrix
-from ..kernels.column_map import ColumnMap
+from ..kernels.column_map import ColumnMap, TransformedRows
 from ..kernels.kernel_form import Form, KernelForm, get_variance
 from ..kernels.kernels import Unsupported
-from ..kernels.rows import TransformedRows
 from ..kernels.terms import TermGroup
 from .sums import ProductForm, expand_means, expand_variances
 

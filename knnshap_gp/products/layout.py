@@ -13,9 +13,8 @@ from scipy.special import factorial
 
 from ..core import costs
 from ..core.arrays import Bools, Floats, Ints, Matrix
-from ..core.gauss_rules import ROUNDING_DIGITS
 from ..core.jit import jit
-from ..core.semivalues import Semivalue
+from ..core.semivalues import ROUNDING_DIGITS, Semivalue
 from ..core.simd import LANE_COUNT, allocate_vectors, broadcast, load, maximum, reduce_max, to_tiles
 from ..core.tables import to_dense
 from ..kernels.posterior import PointPairs

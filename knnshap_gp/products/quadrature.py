@@ -13,9 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.gauss_rules import ROUNDING_DIGITS, compute_gauss_rule, compute_max_spread, count_gauss_nodes
 from ..core.jit import jit, jit_inlined
-from ..core.semivalues import Semivalue
+from knnshap_gp.core.semivalues import (
+    ROUNDING_DIGITS,
+    Semivalue,
+    compute_gauss_rule,
+    compute_max_spread,
+    count_gauss_nodes,
+)
 from ..core.simd import Vector, allocate_vectors, broadcast, load, maximum, reduce_max, reduce_sum, store
 from .factors import TermTable, fill_series
 

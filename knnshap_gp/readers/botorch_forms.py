@@ -19,10 +19,10 @@ from botorch.models.transforms.outcome import StratifiedStandardize
 
 from ..core.arrays import Floats, NativeTable
 from ..kernels import kernel_form as forms
-from ..kernels.column_factors import ColumnFactor, look_up_tasks
 from ..kernels.column_map import Step
 from ..kernels.kernels import Constant, Product
 from ..kernels.posterior import compute_covariance_factor
+from ..kernels.statistics import ColumnFactor, look_up_tasks
 from . import gpytorch_forms as gp_forms
 from . import gpytorch_kernels as modules
 from .gpytorch_calls import create_strategy, round_rows

@@ -16,12 +16,11 @@ import torch
 
 from ..core.arrays import Floats, Ints, NativeTable
 from ..kernels import kernels
-from ..kernels.column_factors import ColumnFactor, SpectralMixture, look_up_tasks
 from ..kernels.column_map import ColumnMap, Step
 from ..kernels.fidelities import create_bias_kernel, create_decay_kernel, create_downsampling_kernel
 from ..kernels.kernel_form import KernelForm, create_linear_form
 from ..kernels.kernels import Kernel
-from ..kernels.statistics import ColumnSum, Statistic
+from ..kernels.statistics import ColumnFactor, ColumnSum, SpectralMixture, Statistic, look_up_tasks
 from .inspection import get_library
 
 # %% ../../nbs/readers/11_gpytorch_kernels.ipynb #19577526

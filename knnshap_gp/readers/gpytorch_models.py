@@ -20,10 +20,9 @@ from ..core.arrays import Estimator, Floats, NativeTable
 from ..core.blocks import split_range
 from ..core.tables import Table
 from ..kernels import kernel_form as forms
-from ..kernels.column_map import Step
+from ..kernels.column_map import Step, TransformedRows
 from ..kernels.fitted_model import FittedModel, Outputs, stack_models
 from ..kernels.kernels import Unsupported
-from ..kernels.rows import TransformedRows
 from . import gpytorch_calls as calls
 from .gpytorch_forms import get_points, read_gp_forms
 from .gpytorch_kernels import PRECISION, UnreadableModuleError, convert_tensor

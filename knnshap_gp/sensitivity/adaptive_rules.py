@@ -15,9 +15,8 @@ import numpy as np
 from scipy.special import eval_legendre, roots_jacobi
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.gauss_rules import compute_gauss_rule
 from ..core.parallel import report_step
-from ..core.semivalues import Shapley
+from ..core.semivalues import Shapley, compute_gauss_rule
 from ..kernels.statistics import Statistic, compute_statistic
 from .components import Component, compute_probe, compute_slices
 from .marginals import ContinuousMarginal, InputDistribution, KernelColumns, Rule

@@ -21,10 +21,9 @@ from ..core.costs import BLOCK_BYTES
 from ..core.jit import jit
 from ..core.simd import LANE_COUNT, to_tiles
 from ..core.tables import to_dense
-from ..kernels.column_factors import ColumnFactor
 from ..kernels.column_map import ColumnMap
 from ..kernels.kernels import Unsupported
-from ..kernels.statistics import ColumnSum, Statistic
+from ..kernels.statistics import ColumnFactor, ColumnSum, Statistic
 from ..kernels.terms import TermGroup
 from ..products.factors import fill_factors
 from ..products.sums import expand_means

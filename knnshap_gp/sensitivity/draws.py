@@ -18,7 +18,7 @@ from scipy.special import logsumexp
 
 from ..core.arrays import Bools, Floats
 from ..core.tables import to_dense
-from ..kernels.column_factors import ColumnFactor, SpectralMixture
+from ..kernels.column_map import TransformedRows
 from ..kernels.kernel_form import evaluate_kernel_matrix
 from knnshap_gp.kernels.kernels import (
     Kernel,
@@ -30,8 +30,7 @@ from knnshap_gp.kernels.kernels import (
     iterate_column_sums,
 )
 from ..kernels.posterior import Posterior
-from ..kernels.rows import TransformedRows
-from ..kernels.statistics import Statistic
+from ..kernels.statistics import ColumnFactor, SpectralMixture, Statistic
 from ..kernels.terms import TermGroup, expand_kernel
 
 FEATURE_COUNT = 1024  # of each group of terms

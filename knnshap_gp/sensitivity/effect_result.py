@@ -13,8 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import AnyArray, DataFrame, Floats
-from ..core.names import find_position
-from ..core.validation import import_optional
+from ..core.validation import find_position, import_optional
 
 type FeatureKey = str | int | tuple[str | int, str | int]
 

@@ -17,9 +17,9 @@ from ..core.costs import COLUMN_SECONDS, KERNEL_VALUE_SECONDS
 from ..core.tables import Table
 from ..explanation.posterior.std import get_posteriors
 from ..explanation.self_check import compute_outputs, estimate_prediction_seconds
+from ..kernels.column_map import TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import KernelForm
-from ..kernels.rows import TransformedRows
 from .conditional import ConditionalDesign
 from .draws import FEATURE_COUNT, PosteriorDraws
 from .result import SensitivityResult

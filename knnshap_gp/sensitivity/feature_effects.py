@@ -19,10 +19,9 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats, TableLike
 from ..core.blocks import split_range
 from ..core.costs import FACTOR_SECONDS
-from ..core.names import find_position
 from ..core.parallel import check_run_options, run_blocks, single_threaded_blas
 from ..core.tables import Table
-from ..core.validation import check_integer, check_option, check_result_size
+from ..core.validation import check_integer, check_option, check_result_size, find_position
 from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.posterior.std import create_member_model, get_posteriors
 from ..explanation.self_check import estimate_prediction_seconds

@@ -24,10 +24,10 @@ from ..dependence.mixture import DistributionLike, Gaussians, read_distribution
 from ..dependence.models import RowSampler, create_expectation
 from ..explanation.players import FeatureGroups
 from ..explanation.self_check import verify_outputs
+from ..kernels.column_map import TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
-from ..kernels.rows import TransformedRows
 from ..readers.models import Model, read_model
 from .adaptive_rules import RuleBuilder, compute_lobatto_rule
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor

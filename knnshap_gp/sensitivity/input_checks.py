@@ -17,10 +17,10 @@ from ..core.arrays import Floats, NativeTable
 from ..core.columns import gather_cells
 from ..core.tables import Table, get_pandas_index, to_array, to_dense
 from ..explanation.self_check import verify_outputs
+from ..kernels.column_map import TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Polynomial
-from ..kernels.rows import TransformedRows
 from .marginals import ContinuousMarginal, DiscreteMarginal, InputDistribution
 
 _QUANTILES = np.linspace(1e-4, 1 - 1e-4, 33)

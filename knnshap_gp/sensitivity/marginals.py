@@ -22,16 +22,15 @@ from scipy.special import ndtr
 
 from ..core.arrays import Floats, Ints, Matrix, NativeTable, TableLike
 from ..core.columns import replace_columns
-from ..core.names import create_default_names
 from ..core.tables import MAX_ABSOLUTE_VALUE, Table, get_pandas_index, read_table, to_array, to_dense
+from ..core.validation import create_default_names
 from ..explanation.inputs import InputReader
 from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.players import Players
-from ..kernels.column_map import ColumnMap
+from ..kernels.column_map import ColumnMap, TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import evaluate_kernel_matrix
 from ..kernels.kernels import Unsupported
-from ..kernels.rows import TransformedRows
 
 MAX_SUPPORT_SIZE = 1_000_000
 NO_PRODUCT_FORM = "Sensitivity indices require a product form, and this model has none: {}."

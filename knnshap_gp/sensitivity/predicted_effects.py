@@ -20,8 +20,8 @@ from ..core.costs import BLOCK_SECONDS
 from ..core.tables import Table, to_dense
 from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.self_check import compute_outputs, estimate_prediction_seconds
+from ..kernels.column_map import TransformedRows
 from ..kernels.posterior import Posterior
-from ..kernels.rows import TransformedRows
 from .effect_grids import Grid, create_hybrids
 
 # %% ../../nbs/sensitivity/17_predicted_effects.ipynb #19119fd2

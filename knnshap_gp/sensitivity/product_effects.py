@@ -21,10 +21,9 @@ from ..core.jit import jit
 from ..core.parallel import run_blocks
 from ..core.simd import LANE_COUNT, allocate_vectors, broadcast, load, store, to_tiles
 from ..core.tables import to_dense
-from ..kernels.column_map import ColumnMap
+from ..kernels.column_map import ColumnMap, TransformedRows
 from ..kernels.kernels import Unsupported
 from ..kernels.posterior import Posterior
-from ..kernels.rows import TransformedRows
 from ..kernels.statistics import ColumnSum, Statistic
 from ..kernels.terms import TermGroup, expand_kernel
 from ..products.factors import fill_factors

@@ -14,8 +14,7 @@ import numpy as np
 
 from ..core.arrays import DataFrame, Floats
 from ..core.display import format_html_table
-from ..core.names import find_output
-from ..core.validation import check_option, import_optional
+from ..core.validation import check_option, find_output, import_optional
 from ..explanation.result import FloatOrArray
 from ..kernels.fitted_model import Outputs
 

@@ -16,9 +16,8 @@ from sklearn.utils import Bunch
 
 from ..core.arrays import AnyArray, Bools, Estimator, Ints, NativeTable, TableLike, VectorLike
 from ..core.labels import read_vector
-from ..core.names import create_default_names
 from ..core.tables import read_table
-from ..core.validation import check_option
+from ..core.validation import check_option, create_default_names
 from .result import ValuationResult, extend_result
 from .shapley import knn_shapley
 

@@ -24,10 +24,10 @@ from .worths import CoalitionBatch, Worths
 from ..hybrids import HybridTable
 from ..players import Players
 from ..self_check import compute_outputs, estimate_prediction_seconds
+from ...kernels.column_map import TransformedRows
 from ...kernels.fitted_model import FittedModel
 from ...kernels.kernel_form import Form
 from ...kernels.kernels import Unsupported
-from ...kernels.rows import TransformedRows
 
 MAX_CONDITIONAL_PLAYERS = 20
 _CHECKED_ROW_COUNT = 128

@@ -31,11 +31,10 @@ from ..inputs import InputReader
 from ..kernel_inputs import KernelInputs
 from ..players import FeatureGroups, Players
 from ..self_check import SERIAL, RunOptions, SelfCheck, compute_outputs, verify_outputs
-from ...kernels.column_map import ColumnMap
+from ...kernels.column_map import ColumnMap, TransformedRows
 from ...kernels.fitted_model import FittedModel, Outputs
 from ...kernels.kernel_form import Form, KernelForm
 from ...kernels.kernels import Unsupported
-from ...kernels.rows import TransformedRows
 from ...products.games import ProductGames, create_product_games
 from ...readers.models import Model, read_model
 

@@ -18,11 +18,10 @@ from ...core.costs import BLOCK_BYTES, CELL_SECONDS, COLUMN_SECONDS, KERNEL_VALU
 from ...core.tables import to_dense
 from ..hybrids import HybridTable
 from ..self_check import compute_outputs
-from ...kernels.column_factors import ColumnQuantity
-from ...kernels.column_map import ColumnMap
+from ...kernels.column_map import ColumnMap, TransformedRows
 from ...kernels.fitted_model import FittedModel
 from ...kernels.kernel_form import Expansion, KernelForm
-from ...kernels.rows import TransformedRows
+from ...kernels.statistics import ColumnQuantity
 
 _CACHE_VALUES = 2**15  # a kernel matrix of this size stays in the L2 cache with its temporaries
 

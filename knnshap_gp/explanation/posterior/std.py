@@ -28,11 +28,11 @@ from ..hybrids import HybridTable
 from .prior_variance import PriorLayout
 from ..solvers.problem import ExplanationProblem, Job
 from ..solvers.selection import SolverSelector
+from ...kernels.column_map import TransformedRows
 from ...kernels.fitted_model import FittedModel
 from ...kernels.kernel_form import Ensemble, KernelForm
 from ...kernels.kernels import Kernel, Unsupported, iterate_column_sums
 from ...kernels.posterior import Posterior
-from ...kernels.rows import TransformedRows
 from ...kernels.statistics import Statistic
 from ...kernels.terms import Terms, expand_kernel
 from ...products.games import ProductGames, find_unstable_series

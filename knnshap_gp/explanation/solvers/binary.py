@@ -15,9 +15,8 @@ from scipy import sparse
 from ...core import costs
 from ...core.arrays import Floats, Ints, Matrix
 from ...core.blocks import split_range
-from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
 from ...core.jit import jit, jit_internal
-from ...core.semivalues import Semivalue
+from ...core.semivalues import Semivalue, compute_gauss_rule, count_gauss_nodes
 from .problem import ExplanationProblem, Job, Solution
 from .products import ProductSolver
 from ...kernels.kernels import Unsupported

@@ -22,8 +22,8 @@ from ...core.interactions import INDICES, count_player_sets, find_set_positions,
 from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
 from ..games.model_games import ExplanationGame
+from ...kernels.column_map import TransformedRows
 from ...kernels.kernels import Unsupported
-from ...kernels.rows import TransformedRows
 
 
 class Job[Block = Any, Result = Any](NamedTuple):

@@ -16,9 +16,8 @@ from scipy.special import gammainccinv
 from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
-from ...core.gauss_rules import compute_gauss_rule, count_gauss_nodes
 from ...core.jit import Integer, jit_inlined, jit_internal, jit_unmanaged
-from ...core.semivalues import Shapley
+from ...core.semivalues import Shapley, compute_gauss_rule, count_gauss_nodes
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
 
