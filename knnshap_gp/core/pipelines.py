@@ -4,14 +4,16 @@
 
 # %% auto #0
 __all__ = ['check_not_overridden', 'flatten_steps', 'is_search', 'get_best_estimator', 'unwrap_model', 'prepare_pipeline_input',
-           'explain_failures', 'run_preprocessing']
+           'explain_failures', 'bind_container', 'run_preprocessing']
 
 # %% ../../nbs/core/09_pipelines.ipynb #cc4ffac5
 import reprlib
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
+from sklearn import config_context, get_config
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
@@ -100,6 +102,16 @@ def explain_failures(table: Table, action: str) -> Iterator[None]:
     except (ValueError, TypeError) as error:
         cause = str(error).partition("\n")[0].rstrip(".")
         raise ValueError(f"{action} {table.name}: {cause}.{_describe_non_numeric_columns(table)}") from error
+
+
+def _call_with_container[R](container: str, function: Callable[[NativeTable], R], data: NativeTable) -> R:
+    with config_context(transform_output=container):
+        return function(data)
+
+
+def bind_container[R](function: Callable[[NativeTable], R]) -> Callable[[NativeTable], R]:
+    """Return `function` with the current `transform_output`, a per-thread setting that workers don't inherit."""
+    return partial(_call_with_container, get_config()["transform_output"], function)
 
 
 def run_preprocessing(table: Table, transform: Callable[[], NativeTable], *, allow_nan: bool = False) -> Matrix:

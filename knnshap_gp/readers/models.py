@@ -17,13 +17,14 @@ import numpy as np
 from sklearn.gaussian_process import GaussianProcessRegressor
 
 from ..core.arrays import Estimator, NativeTable
+from ..core.pipelines import bind_container
 from ..core.validation import check_option
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernels import Unsupported
 from . import sklearn_ensembles, sklearn_estimators, sklearn_pipelines  # noqa: F401 (register readers)
 from .inspection import get_library, has_custom_copy, is_user_code, iterate_parts
 from .outputs import DERIVED_OUTPUTS
-from .registry import bind_container, call_method, dispatch_reader, read_estimator
+from .registry import call_method, dispatch_reader, read_estimator
 
 type Model = Estimator | Callable[..., object]
 _OUTPUT_BY_METHOD = {"predict": "predict", "decision_function": "decision_function", "predict_proba": "proba"}
@@ -47,8 +48,9 @@ def _read_copy(model: Estimator, output: str) -> FittedModel:
             import_module(_READER_MODULES[library])
         return dispatch_reader(model, output)  # these readers copy the model themselves
     if type(model) is GaussianProcessRegressor and hasattr(model, "kernel_"):
+        # Only `fit` needs the initial kernel and the random state, which would take most of the time of the copy.
         model = copy(model)
-        vars(model)["kernel"] = model.kernel_  # only `fit` needs the initial kernel, which takes long to copy
+        vars(model).update(kernel=model.kernel_, _rng=None)
     parts = list(iterate_parts("model", model, set()))
     shared = {id(part): part for name, part in parts if name == "L_" or has_custom_copy(part)}
     fitted = read_estimator(deepcopy(model, shared), output)

@@ -26,21 +26,14 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 from ..core.arrays import Estimator, Floats, Ints, NativeTable
-from ..core.pipelines import flatten_steps
+from ..core.pipelines import bind_container, flatten_steps
 from ..core.tables import to_dense
 from ..kernels import kernel_form as forms
 from ..kernels.column_map import MIXED, ColumnPlayers, Step
 from ..kernels.fitted_model import FittedModel, Vectorizer, call_in_order
 from ..kernels.kernels import Polynomial, Unsupported
 from .inspection import find_override, unwrap_frozen
-from knnshap_gp.readers.registry import (
-    bind_container,
-    check_fitted,
-    get_column_names,
-    read_estimator,
-    register_reader,
-    wrap_model,
-)
+from .registry import check_fitted, get_column_names, read_estimator, register_reader, wrap_model
 from .sklearn_kernels import read_named_kernel
 
 _SCALERS = (MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler)
