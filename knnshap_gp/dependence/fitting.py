@@ -14,7 +14,7 @@ from sklearn.mixture import GaussianMixture
 
 from ..core.arrays import Floats, Ints
 from ..core.costs import COLUMN_SECONDS
-from ..core.parallel import map_in_threads
+from ..core.parallel import map_in_threads, report_step
 from .mixture import Gaussians, check_coordinate_count
 
 _RIDGE = 1e-5
@@ -64,6 +64,7 @@ def _score_candidate(candidate: _Candidate, rows: Floats, column_players: Ints) 
         distances = np.square([first, second, first - second]).mean(axis=3)
         kernels = (np.exp(-distances / 2) + np.exp(-2 * distances)) / 2
         errors = 1 - kernels[0] - kernels[1] + kernels[2]
+        report_step()
         scores.append(errors.reshape(len(held_out) // repeat_count, -1).mean(axis=1))
     return np.concatenate(scores)
 

@@ -15,11 +15,11 @@ from typing import Literal, NamedTuple
 import narwhals as nw
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import qmc
 
 from ..core.arrays import AnyArray, Floats, Ints
 from ..core.columns import densify_table, encode_levels, read_numeric_column, replace_columns
 from ..core.tables import Table, is_missing, to_array
+from ..dependence.mixture import draw_uniforms
 from .marginals import DiscreteMarginal, Inputs, Marginal
 
 MIN_SAMPLE_SIZE = 1024
@@ -127,9 +127,8 @@ def draw_sample(inputs: Inputs) -> Table:
     if not inputs.marginals:
         return table
     size = len(table) * -(-MIN_SAMPLE_SIZE // len(table))
-    points = qmc.Sobol(len(inputs.marginals), rng=0).random_base2((size - 1).bit_length())[:size]
+    points = draw_uniforms(len(inputs.marginals), slice(0, 1 << (size - 1).bit_length()), [0])[:size]
     rows = np.random.default_rng(0).permutation(size) % len(table)  # in order, they would correlate with the points
-    pairs = zip(inputs.marginals.items(), points.T + 2.0**-31, strict=True)  # a quantile of 0 may be infinite
-    return replace_columns(
-        table.take_rows(rows), {column: item.get_quantiles(levels) for (column, item), levels in pairs}
-    )
+    pairs = zip(inputs.marginals.items(), points.T, strict=True)
+    values = {column: marginal.get_quantiles(levels) for (column, marginal), levels in pairs}
+    return replace_columns(table.take_rows(rows), values)

@@ -8,10 +8,9 @@ __all__ = ['MAX_STD_ROWS', 'MAX_RULE_ERROR', 'compute_feature_effects']
 # %% ../../nbs/sensitivity/18_feature_effects.ipynb #70b3a700
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,13 +18,13 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats, TableLike
 from ..core.blocks import split_range
 from ..core.costs import FACTOR_SECONDS
-from ..core.parallel import check_run_options, run_blocks, single_threaded_blas
+from ..core.parallel import check_run_options, count_steps, report_step, run_blocks, single_threaded_blas
 from ..core.tables import Table
 from ..core.validation import check_integer, check_option, check_result_size, find_position
 from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.posterior.std import create_member_model, get_posteriors
 from ..explanation.self_check import estimate_prediction_seconds
-from ..kernels.kernel_form import Ensemble, KernelForm
+from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
 from ..products.sums import expand_means
 from ..readers.models import Model, read_model
@@ -73,7 +72,7 @@ def _create_grids(
     column_sets: list[tuple[int, ...]],
     options: GridOptions,
     custom_values: Mapping[str | int, ArrayLike] | None,
-) -> dict[int, Grid]:
+) -> list[list[Grid]]:
     """Return the grid of each column in `column_sets`."""
     if not isinstance(custom_values, Mapping | None):
         raise TypeError(f"custom_values must map features to lists of values, got {reprlib.repr(custom_values)}.")
@@ -87,7 +86,7 @@ def _create_grids(
             check_intervals(grids[column], names[column])
     if unused := custom.keys() - grids.keys():
         raise ValueError(f"custom_values has an entry for {names[min(unused)]!r}, which is not in features.")
-    return grids
+    return [[grids[column] for column in columns] for columns in column_sets]
 
 # %% ../../nbs/sensitivity/18_feature_effects.ipynb #5f736430
 def _create_rules(inputs: Inputs) -> dict[int, Rule] | None:
@@ -127,132 +126,105 @@ def _create_product_effects(
     effects = ProductEffects(form, kernel_inputs.column_players, rows, rules, kernel_inputs.transform_rows(table))
     return effects if all(map(effects.add_posterior, predicted.posteriors)) else None
 
-# %% ../../nbs/sensitivity/18_feature_effects.ipynb #0887c8bf
-class _Block(NamedTuple):
-    grids: list[Grid]
-    points: slice  # of the flattened grid
+# %% ../../nbs/sensitivity/18_feature_effects.ipynb #d2709ab6
+def _get_shape(grids: Sequence[Grid]) -> list[int]:
+    return [len(grid.values) for grid in grids]
 
 
-@dataclass(frozen=True)
-class _EffectTask:
-    """Computes the means of a block, and beside them any variances."""
+class _EffectSolver:
+    """Computes the effect of each of `grid_sets`, in blocks of an effect's index and some of its grid points."""
 
-    predicted: PredictedEffects
-    product: ProductEffects | None
-    is_ale: bool
-
-    def uses_products(self, grids: Sequence[Grid]) -> bool:
-        if self.product is None:
-            return False
-        if self.is_ale:
-            return grids[0].column in self.product.rules
-        # A few predictions a row cost less than a long mixture.
-        term_count = max((len(item.terms) for item in self.product.form.sums), default=0)
-        return bool(self.product.rules) or term_count < 8 * prod(len(grid.values) for grid in grids)
-
-    def plan_blocks(self, grids: list[Grid]) -> tuple[list[_Block], float]:
-        """Return the blocks of one effect, and their total time."""
-        size = prod(len(grid.values) for grid in grids)
-        row_count = len(self.predicted.table)
-        if self.product and self.uses_products(grids):
-            factor_count = sum(len(item.weights) * len(item.terms) for item in self.product.form.sums)
-            # A band also takes all pairs of rows, and a triangular solve for each grid point.
-            band_count = sum(row_count**2 + size * len(item.points) ** 2 / 30 for item in self.predicted.posteriors)
-            return [_Block(grids, slice(0, size))], FACTOR_SECONDS * 3 * (
-                factor_count * (row_count + size) + band_count
-            )
-        seconds = row_count * estimate_prediction_seconds(self.predicted.inputs.model)
-        if self.is_ale:
-            return [_Block(grids, slice(0, size))], 2 * seconds
-        # The variances take all pairs of a block's hybrids.
-        block_size = min(256, (256 if self.predicted.posteriors else 2**14) / row_count)
-        return [_Block(grids, points) for points in split_range(size, block_size)], size * seconds
-
-    def __call__(self, block: _Block) -> list[Floats]:
-        grids, points = block
-        indices = np.array(np.unravel_index(np.arange(points.start, points.stop), [len(grid.values) for grid in grids]))
-        has_variances = bool(self.predicted.posteriors)
-        if self.product and self.uses_products(grids):
-            features = [grid.column for grid in grids]
-            centering = compute_centering(grids[0]) if self.is_ale else None
-            means = self.product.compute_means(features, indices)
-            means -= 0 if centering is None else centering @ means
-            return [means, self.product.compute_variances(features, indices, centering)] if has_variances else [means]
-        weights = (
-            create_ale_weights(grids[0])
-            if self.is_ale
-            else create_dependence_weights(indices, len(self.predicted.table))
-        )
-        means = self.predicted.compute_means(grids, weights)
-        return [means, self.predicted.compute_variances(grids, weights)] if has_variances else [means]
-
-# %% ../../nbs/sensitivity/18_feature_effects.ipynb #89a2945c
-def _create_task(inputs: Inputs, sample: Table, grids: list[Grid], *, is_ale: bool, return_std: bool) -> _EffectTask:
-    model = inputs.reader.model
-    kernel_inputs = KernelInputs(model, np.arange(sample.column_count))
-    predicted = PredictedEffects(kernel_inputs, sample, get_posteriors(model) if return_std else ())
-    rules: dict[int, Rule] | None
-    if inputs.marginals:
-        rules = _create_rules(inputs) if isinstance(predicted.inputs.form, KernelForm) else None
-    else:  # user code is called on every hybrid, since its form can be checked on nothing less
-        rules = None if is_ale or model.requires_full_check else {}
-    row_count = max([len(predicted.table), *(len(rule.weights) for rule in (rules or {}).values())])
-    if predicted.posteriors and row_count > MAX_STD_ROWS:
-        raise ValueError(
-            f"return_std=True takes all pairs of {row_count:,} rows or quadrature nodes; the limit is "
-            f"{MAX_STD_ROWS:,}. Pass a sample of the rows as X."
-        )
-    product = None if rules is None else _create_product_effects(inputs, predicted, grids, rules)
-    if predicted.posteriors and isinstance(model.form, KernelForm) and not product:
-        verify_sample(model, model.form, predicted.inputs.wrap_rows(predicted.table))
-    return _EffectTask(predicted, product, is_ale)
-
-# %% ../../nbs/sensitivity/18_feature_effects.ipynb #51949c03
-def _compute_effects(
-    task: _EffectTask, grid_sets: list[list[Grid]], names: list[str], n_jobs: int | None, progress: bool | None
-) -> list[FeatureEffect]:
-    if task.product:
-        features = [grids[0].column for grids in grid_sets if len(grids) == 1 and task.uses_products(grids)]
-        task.product.cache_row_means(features, n_jobs, progress)
-    plans = [task.plan_blocks(grids) for grids in grid_sets]
-    results: list[list[Floats]] = []
-    all_blocks = [block for blocks, _ in plans for block in blocks]
-    seconds = sum(seconds for _, seconds in plans)
-    run_blocks(
-        task, all_blocks, lambda _, result: results.append(result), seconds=seconds, n_jobs=n_jobs, progress=progress
-    )
-    table = task.predicted.table
-    stored = table.take_rows(np.random.default_rng(0).permutation(len(table))[:_STORED_ROW_COUNT])
-    remaining = iter(results)
-    effects = []
-    for grids, (blocks, _) in zip(grid_sets, plans, strict=True):
-        means, *variances = map(np.concatenate, zip(*(next(remaining) for _ in blocks), strict=True))
-        feature_names = [names[grid.column] for grid in grids]
-        if not np.isfinite(means).all():
+    def __init__(
+        self, inputs: Inputs, sample: Table, grid_sets: list[list[Grid]], *, is_ale: bool, return_std: bool
+    ) -> None:
+        model = inputs.reader.model
+        posteriors = get_posteriors(model) if return_std else ()
+        self._grid_sets = grid_sets
+        self._is_ale = is_ale
+        self._predicted = PredictedEffects(KernelInputs(model, np.arange(sample.column_count)), sample, posteriors)
+        # User code is called on every hybrid, since its form can be checked on nothing less.
+        rules: dict[int, Rule] | None = None if is_ale or model.requires_full_check else {}
+        if inputs.marginals:
+            rules = _create_rules(inputs) if isinstance(self._predicted.inputs.form, KernelForm) else None
+        row_count = max([len(sample), *(len(rule.weights) for rule in (rules or {}).values())])
+        if posteriors and row_count > MAX_STD_ROWS:
             raise ValueError(
-                f"The model's output is NaN or infinite on the grid of {' and '.join(map(repr, feature_names))}."
+                f"return_std=True takes all pairs of {row_count:,} rows or quadrature nodes; the limit is "
+                f"{MAX_STD_ROWS:,}. Pass a sample of the rows as X."
             )
-        shape = [len(grid.values) for grid in grids] + [means.shape[1]] * (means.shape[1] > 1)
-        std = np.sqrt(np.maximum(variances[0], 0)).reshape(shape) if variances else None
-        data = [
-            (stored.get_column if grid.is_categorical else stored.convert_column)(grid.column).copy() for grid in grids
-        ]
-        values = [grid.values.copy() for grid in grids]
-        effects.append(
-            FeatureEffect(
-                feature_names, values, means.reshape(shape), std, [grid.is_categorical for grid in grids], data
-            )
+        grids = {grid.column: grid for item in grid_sets for grid in item}
+        self._product = (
+            None if rules is None else _create_product_effects(inputs, self._predicted, list(grids.values()), rules)
         )
-    return effects
+        if posteriors and isinstance(model.form, KernelForm) and not self._product:
+            verify_sample(model, model.form, self._predicted.inputs.wrap_rows(sample))
 
+    def select_product(self, grids: Sequence[Grid]) -> ProductEffects | None:
+        """Return the product solver, if it computes the effect on `grids`."""
+        if (product := self._product) is None or (self._is_ale and grids[0].column not in product.rules):
+            return None
+        # A few predictions a row cost less than a long mixture.
+        term_count = max((len(item.terms) for item in product.form.sums), default=0)
+        return product if product.rules or term_count < 8 * prod(_get_shape(grids)) else None
 
-def _mix_band(ensemble: Ensemble, effect: FeatureEffect, members: FeatureEffect) -> FeatureEffect:
-    """Return `effect` with the band of the mixture, given the effect with one output for each member."""
-    assert members.std is not None
-    variances = ensemble.mix_variances(members.average, members.std**2)
-    return replace(effect, std=np.sqrt(variances).reshape(effect.average.shape))
+    def _plan_blocks(self, grids: list[Grid]) -> tuple[Sequence[slice], float]:
+        """Return the blocks of one effect's flattened grid, and their total time."""
+        size = prod(_get_shape(grids))
+        row_count = len(self._predicted.table)
+        if product := self.select_product(grids):
+            count = (row_count + size) * sum(len(item.weights) * len(item.terms) for item in product.form.sums)
+            # A band also takes all pairs of rows, and a triangular solve for each grid point.
+            count += sum(row_count**2 + size * len(item.points) ** 2 // 30 for item in self._predicted.posteriors)
+            return [slice(0, size)], 3 * FACTOR_SECONDS * count
+        seconds = row_count * estimate_prediction_seconds(self._predicted.inputs.model)
+        if self._is_ale:
+            return [slice(0, size)], 2 * seconds
+        # The variances take all pairs of a block's hybrids.
+        return split_range(size, min(256, (256 if self._predicted.posteriors else 2**14) / row_count)), size * seconds
 
-# %% ../../nbs/sensitivity/18_feature_effects.ipynb #74ff1e90
+    def __call__(self, block: tuple[int, slice]) -> Floats:
+        grids = self._grid_sets[block[0]]
+        indices = np.array(np.unravel_index(np.r_[block[1]], _get_shape(grids)))
+        if product := self.select_product(grids):
+            centering = compute_centering(grids[0]) if self._is_ale else None
+            return np.hstack(product.compute_moments([grid.column for grid in grids], indices, centering))
+        row_count = len(self._predicted.table)
+        weights = create_ale_weights(grids[0]) if self._is_ale else create_dependence_weights(indices, row_count)
+        return np.hstack(self._predicted.compute_moments(grids, weights))
+
+    def compute_moments(self, n_jobs: int | None, progress: bool | None) -> list[list[Floats]]:
+        """Return each effect's means, and then any variances, as (grid points, outputs)."""
+        if self._product:
+            singles = [grids[0].column for grids in self._grid_sets if len(grids) == 1 and self.select_product(grids)]
+            self._product.cache_row_means(singles, n_jobs)
+        parts, seconds = zip(*map(self._plan_blocks, self._grid_sets), strict=True)
+        blocks = [(index, points) for index, item in enumerate(parts) for points in item]
+        results: list[list[Floats]] = [[] for _ in parts]
+
+        def store_block(block: tuple[int, slice], moments: Floats) -> None:
+            results[block[0]].append(moments)
+            report_step()
+
+        run_blocks(self, blocks, store_block, seconds=sum(seconds), n_jobs=n_jobs, progress=progress)
+        return [np.hsplit(np.concatenate(item), 2 if self._predicted.posteriors else 1) for item in results]
+
+# %% ../../nbs/sensitivity/18_feature_effects.ipynb #e8271a16
+def _create_effect(
+    grids: list[Grid], names: list[str], rows: Table, means: Floats, variances: Floats | None = None
+) -> FeatureEffect:
+    feature_names = [names[grid.column] for grid in grids]
+    if not np.isfinite(means).all():
+        raise ValueError(
+            f"The model's output is NaN or infinite on the grid of {' and '.join(map(repr, feature_names))}."
+        )
+    shape = _get_shape(grids) + [means.shape[1]] * (means.shape[1] > 1)
+    std = None if variances is None else np.sqrt(np.maximum(variances, 0)).reshape(shape)
+    data = [(rows.get_column if grid.is_categorical else rows.convert_column)(grid.column).copy() for grid in grids]
+    values = [grid.values.copy() for grid in grids]
+    is_categorical = [grid.is_categorical for grid in grids]
+    return FeatureEffect(feature_names, values, means.reshape(shape).copy(), std, is_categorical, data)
+
+# %% ../../nbs/sensitivity/18_feature_effects.ipynb #7e0b58e9
 def compute_feature_effects(
     model: Model,
     X: TableLike | None = None,
@@ -340,22 +312,22 @@ def compute_feature_effects(
     if kind == "ale" and max(map(len, column_sets)) > 1:
         raise ValueError("kind='ale' is for single features. Use kind='partial_dependence' for a pair.")
     sample = draw_sample(inputs)
-    grids = _create_grids(inputs, sample, names, column_sets, options, custom_values)
-    grid_sets = [[grids[column] for column in columns] for columns in column_sets]
-    check_result_size(sum(prod(len(grid.values) for grid in item) for item in grid_sets), "Use smaller grids.")
+    grid_sets = _create_grids(inputs, sample, names, column_sets, options, custom_values)
+    check_result_size(sum(prod(_get_shape(item)) for item in grid_sets), "Use smaller grids.")
     fitted = inputs.reader.model
-    create_task = partial(_create_task, sample=sample, grids=list(grids.values()), is_ale=kind == "ale")
-    compute = partial(_compute_effects, grid_sets=grid_sets, names=names, n_jobs=n_jobs, progress=progress)
-    with single_threaded_blas:
-        task = create_task(inputs, return_std=return_std and not fitted.ensemble)
-        effects = compute(task)
+    create_solver = partial(_EffectSolver, sample=sample, grid_sets=grid_sets, is_ale=kind == "ale")
+    # Steps show progress during the shared means, and within a long block.
+    with single_threaded_blas, count_steps(np.inf, progress and None):
+        solver = create_solver(inputs, return_std=return_std and not fitted.ensemble)
+        moments = solver.compute_moments(n_jobs, progress)
         if return_std and (ensemble := fitted.ensemble):
             reader = replace(inputs.reader, model=create_member_model(fitted, ensemble))
-            members = compute(create_task(inputs._replace(reader=reader), return_std=True))
-            effects = [_mix_band(ensemble, *pair) for pair in zip(effects, members, strict=True)]
-    output_count = effects[0].average.size // prod(map(len, effects[0].grid_values))
-    outputs = fitted.get_outputs(output_count)
-    is_sampled = bool(inputs.marginals) and not all(map(task.uses_products, grid_sets))
-    return FeatureEffects(
-        effects, kind, names, outputs.column_names if output_count > 1 else None, outputs.label, is_sampled
-    )
+            members = create_solver(inputs._replace(reader=reader), return_std=True).compute_moments(n_jobs, progress)
+            for item, (means, variances) in zip(moments, members, strict=True):
+                item.append(ensemble.mix_variances(means, np.maximum(variances, 0)))
+    stored = sample.take_rows(np.random.default_rng(0).permutation(len(sample))[:_STORED_ROW_COUNT])
+    effects = [_create_effect(grids, names, stored, *item) for grids, item in zip(grid_sets, moments, strict=True)]
+    outputs = fitted.get_outputs(output_count := moments[0][0].shape[1])
+    output_names = outputs.column_names if output_count > 1 else None
+    is_sampled = bool(inputs.marginals) and not all(map(solver.select_product, grid_sets))
+    return FeatureEffects(effects, kind, names, output_names, outputs.label, is_sampled)

@@ -17,6 +17,7 @@ from scipy import sparse
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_SECONDS
+from ..core.parallel import report_step
 from ..core.tables import Table, to_dense
 from ..explanation.kernel_inputs import KernelInputs
 from ..explanation.self_check import compute_outputs, estimate_prediction_seconds
@@ -100,25 +101,19 @@ class PredictedEffects:
     posteriors: Sequence[Posterior]
 
     def _create_rows(self, grids: Sequence[Grid], weights: HybridWeights, hybrids: slice) -> TransformedRows:
-        return self.inputs.wrap_rows(
-            create_hybrids(self.table, weights.rows[hybrids], grids, list(weights.indices[:, hybrids]))
-        )
+        report_step()
+        table = create_hybrids(self.table, weights.rows[hybrids], grids, list(weights.indices[:, hybrids]))
+        return self.inputs.wrap_rows(table)
 
-    def compute_means(self, grids: Sequence[Grid], weights: HybridWeights) -> Floats:
-        """Return the effects as (grid points, outputs)."""
+    def compute_moments(self, grids: Sequence[Grid], weights: HybridWeights) -> list[Floats]:
+        """Return the effects, and then each posterior's variances, as (grid points, outputs)."""
         model = self.inputs.model
         blocks = split_range(len(weights.rows), max(2 * BLOCK_SECONDS / estimate_prediction_seconds(model), 16))
-        predictions = np.concatenate(
-            [compute_outputs(model, self._create_rows(grids, weights, block)) for block in blocks]
-        )
-        return np.asarray(weights.combination @ (weights.sums @ predictions))
-
-    def compute_variances(self, grids: Sequence[Grid], weights: HybridWeights) -> Floats:
-        """Return the posterior variances of the effects."""
-        rows = self._create_rows(grids, weights, slice(None))
-        functionals = weights.combination @ weights.sums
-        variances = []
+        predictions = [compute_outputs(model, self._create_rows(grids, weights, block)) for block in blocks]
+        moments = [weights.combination @ (weights.sums @ np.concatenate(predictions))]
         for posterior in self.posteriors:
+            rows = self._create_rows(grids, weights, slice(None))
             hybrids = to_dense(rows.get_matrix(posterior.column_map), rows.table.name)
-            variances.append(np.outer(posterior.compute_variances(hybrids, functionals), posterior.scale))
-        return np.hstack(variances)
+            variances = posterior.compute_variances(hybrids, weights.combination @ weights.sums)
+            moments.append(np.outer(variances, posterior.scale))
+        return moments

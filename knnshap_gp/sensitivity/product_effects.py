@@ -7,7 +7,7 @@ __all__ = ['ColumnDistribution', 'ProductEffects']
 
 # %% ../../nbs/sensitivity/16_product_effects.ipynb #dc6f2367
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -18,8 +18,8 @@ from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES, BLOCK_SECONDS, FACTOR_SECONDS
 from ..core.jit import jit
-from ..core.parallel import run_blocks
-from ..core.simd import LANE_COUNT, allocate_vectors, broadcast, load, store, to_tiles
+from ..core.parallel import report_step, run_blocks
+from ..core.simd import LANE_COUNT, allocate_vectors, broadcast, to_tiles
 from ..core.tables import to_dense
 from ..kernels.column_map import ColumnMap, TransformedRows
 from ..kernels.kernels import Unsupported
@@ -27,6 +27,7 @@ from ..kernels.posterior import Posterior
 from ..kernels.statistics import ColumnSum, Statistic
 from ..kernels.terms import TermGroup, expand_kernel
 from ..products.factors import fill_factors
+from ..products.quadrature import add_first_order
 from ..products.sums import PRIOR_TOLERANCE, ProductForm, is_shortenable, shorten_terms
 from .components import CACHED_FACTOR_COUNT, Component, create_slope_terms
 from .marginals import Rule
@@ -46,6 +47,7 @@ def _generate_series(part: Component, columns: Ints, values: Floats) -> Iterator
     """Yield the coefficient of each degree for a few `values` at a time, as (terms, values, points)."""
     for rows in split_range(len(values), CACHED_FACTOR_COUNT / (len(part.terms) * len(part.points))):
         coefficients = part.compute_factors(columns, values[rows])
+        report_step()
         yield rows, 0, coefficients
         for degree in range(1, part.terms.degree + 1):
             coefficients = coefficients * part.compute_dots(columns, values[rows]) / degree
@@ -84,20 +86,11 @@ def _sum_products_without_each(values: Floats, tiles: Floats, rates: Floats, sta
     sums = np.zeros((len(rates), len(tiles), player_count, LANE_COUNT))
     scratch = allocate_vectors(2, player_count)
     factors = scratch[0]
-    suffixes = scratch[1]
     for term in range(len(rates)):
         for tile in range(len(tiles)):
-            totals = sums[term, tile]
             for row in range(len(values)):
                 fill_factors(values[row], tiles[tile], rates[term], starts, is_rbf, factors)
-                product = broadcast(1.0)
-                for j in range(player_count - 1, -1, -1):
-                    store(suffixes, j, product)
-                    product = product * load(factors, j)
-                product = broadcast(1.0)
-                for j in range(player_count):
-                    store(totals, j, load(totals, j) + product * load(suffixes, j))
-                    product = product * load(factors, j)
+                add_first_order(factors, factors, None, 0.0, broadcast(1.0), scratch[1], sums[term, tile])
     return sums
 
 
@@ -135,23 +128,24 @@ class ProductEffects:
     rows: TransformedRows
     rules: Mapping[int, Rule]
     grid_rows: TransformedRows  # in which every feature runs through its grid
-    _posterior_parts: dict[Posterior, list[Component]] = field(default_factory=dict)
-    _rule_means: dict[tuple[Component, int, bool], Floats] = field(default_factory=dict)
-    _row_means: dict[tuple[Component, int, bool], Floats] = field(default_factory=dict)  # without the key's feature
 
     def __post_init__(self) -> None:
-        self._mean_parts = [
-            (
-                self._create_part(
-                    to_dense(item.points, "the model's points"), item.weights, item.terms, item.column_map
-                ),
-                item.outputs,
-            )
-            for item in self.form.sums
-        ]
+        self._posterior_parts: dict[Posterior, list[Component]] = {}
+        # For a feature with a rule, the mean over that rule; for any other, the mean over the rows without it.
+        self._means: dict[tuple[Component, int, bool], Floats] = {}
+        self._mean_parts: dict[Component, Ints] = {}  # with the outputs to which they add
+        for item in self.form.sums:
+            points = to_dense(item.points, "the model's points")
+            self._mean_parts[self._create_part(points, item.weights, item.terms, item.column_map)] = item.outputs
         for column_map, slopes in self.form.slopes.items():
             part = self._create_part(slopes.T, np.eye(slopes.shape[1]), create_slope_terms(len(slopes)), column_map)
-            self._mean_parts.append((part, np.arange(slopes.shape[1])))
+            self._mean_parts[part] = np.arange(slopes.shape[1])
+
+    def _stack_rows(self, points: Floats, column_map: ColumnMap) -> Floats:
+        """Return `points`, followed by the rows and the grids."""
+        return np.vstack(
+            [points, *(to_dense(rows.get_matrix(column_map), "X") for rows in (self.rows, self.grid_rows))]
+        )
 
     def _create_part(self, points: Floats, weights: Floats, terms: TermGroup, column_map: ColumnMap) -> Component:
         if not terms.column_count:  # a constant needs columns too
@@ -159,18 +153,18 @@ class ProductEffects:
         part = Component(points, weights, terms, column_map, self.column_features[column_map], points[:0])
         if not (is_shortenable(terms) and part.is_rbf):
             return part
-        matrices = [to_dense(rows.get_matrix(column_map), "X") for rows in (self.rows, self.grid_rows)]
-        extents = np.ptp(np.vstack([points, *matrices]), axis=0)
+        extents = np.ptp(self._stack_rows(points, column_map), axis=0)
         for feature, rule in self.rules.items():
             columns = part.get_columns(feature)
             extents[columns] += np.ptp(np.vstack([points[:, columns], rule.columns[column_map]]), axis=0)
-        high = max(extents**2 @ terms.distances[0].weights, 1e-100)
+        high = max(float(extents**2 @ terms.distances[0].weights), 1e-100)
         return replace(part, terms=shorten_terms(terms, 0.0, high))
 
     def add_posterior(self, posterior: Posterior) -> bool:
         """Include the variances of `posterior` in the results. Returns False if its kernel has no product form."""
-        matrices = [to_dense(rows.get_matrix(posterior.column_map), "X") for rows in (self.rows, self.grid_rows)]
-        groups = expand_kernel(posterior.kernel, np.vstack([posterior.points, *matrices]), PRIOR_TOLERANCE)
+        groups = expand_kernel(
+            posterior.kernel, self._stack_rows(posterior.points, posterior.column_map), PRIOR_TOLERANCE
+        )
         if isinstance(groups, Unsupported):
             return False
         parts = [self._create_part(posterior.points, posterior.scale, terms, posterior.column_map) for terms in groups]
@@ -183,13 +177,12 @@ class ProductEffects:
         is_from_rows[[*features, *self.rules]] = False
         return np.flatnonzero(is_from_rows[part.column_inputs])
 
-    def _cache_part_means(
-        self, part: Component, features: Sequence[int], between_draws: bool, n_jobs: int | None, progress: bool | None
-    ) -> None:
+    def _cache_means(self, part: Component, features: Sequence[int], between_draws: bool, n_jobs: int | None) -> None:
         matrix = to_dense(self.rows.get_matrix(part.column_map), "X")
         source = replace(part, points=matrix) if between_draws else part
         features = features[: 2 * BLOCK_BYTES // (len(part.terms) * len(source.points))]
-        groups = [*map(part.get_columns, features), self._get_row_columns(part, features)]
+        other_columns = self._get_row_columns(part, features)
+        groups = list(map(part.get_columns, features)) + ([other_columns] if len(other_columns) else [])
         task = partial(_average_without_each, source, matrix.take(np.concatenate(groups), axis=1), groups)
         tile_seconds = FACTOR_SECONDS * LANE_COUNT * len(part.terms) * matrix.size
         blocks = split_range(len(source.points), LANE_COUNT * np.ceil(BLOCK_SECONDS / tile_seconds))
@@ -198,35 +191,37 @@ class ProductEffects:
 
         def store_block(points: slice, block_means: Floats) -> None:
             means[..., points] = block_means
+            report_step()
 
-        run_blocks(task, blocks, store_block, seconds=seconds, n_jobs=n_jobs, progress=progress and None)
+        run_blocks(task, blocks, store_block, seconds=seconds, n_jobs=n_jobs, progress=False)
         for feature, mean in zip(features, means.mean(axis=2, keepdims=True) if between_draws else means, strict=False):
-            self._row_means[part, feature, between_draws] = mean[None]
+            self._means[part, feature, between_draws] = mean[None]
 
-    def cache_row_means(self, features: Sequence[int], n_jobs: int | None, progress: bool | None) -> None:
+    def cache_row_means(self, features: Sequence[int], n_jobs: int | None) -> None:
         """Average over the rows for all single `features` at once, in parts without a series or a column factor."""
         features = [feature for feature in features if feature not in self.rules]
-        keys = [(part, False) for part, _ in self._mean_parts]
+        keys = [(part, False) for part in self._mean_parts]
         keys += [(part, flag) for parts in self._posterior_parts.values() for part in parts for flag in (False, True)]
         for part, between_draws in keys:
             if features and not (part.terms.degree or part.terms.factors):
-                self._cache_part_means(part, features, between_draws, n_jobs, progress)
+                self._cache_means(part, features, between_draws, n_jobs)
 
     def _fold_others(self, part: Component, features: Sequence[int], *, between_draws: bool = False) -> Floats:
         """Fold the means of all other features: against the points, or else `between_draws`."""
         average = _average_pairs if between_draws else _average_series
         means = []
-        if len(features) == 1 and (key := (part, features[0], between_draws)) in self._row_means:
-            means.append(self._row_means[key])
+        key = (part, features[0], between_draws)
+        if len(features) == 1 and features[0] not in self.rules and key in self._means:
+            means.append(self._means[key])
         elif len(columns := self._get_row_columns(part, features)):
             values = to_dense(self.rows.get_matrix(part.column_map)[:, columns], "X")
             means.append(average(part, ColumnDistribution(columns, values, np.full(len(values), 1 / len(values)))))
         for feature, rule in self.rules.items():
             if feature not in features:
-                if (key := (part, feature, between_draws)) not in self._rule_means:
+                if (key := (part, feature, between_draws)) not in self._means:
                     block = ColumnDistribution(part.get_columns(feature), rule.columns[part.column_map], rule.weights)
-                    self._rule_means[key] = average(part, block)
-                means.append(self._rule_means[key])
+                    self._means[key] = average(part, block)
+                means.append(self._means[key])
         return _fold_series(part.terms, means)
 
     def _get_grid(self, column_map: ColumnMap, features: Sequence[int], indices: Ints) -> tuple[Ints, Floats]:
@@ -236,37 +231,37 @@ class ProductEffects:
         values = [to_dense(matrix[:, part], "the grid")[rows] for part, rows in zip(columns, indices, strict=True)]
         return np.concatenate(columns), np.hstack(values)
 
-    def compute_means(self, features: Sequence[int], indices: Ints) -> Floats:
-        """Return the partial dependence at the grid `indices`, as (grid points, outputs)."""
+    def _compute_variances(
+        self, posterior: Posterior, features: Sequence[int], indices: Ints, centering: Floats | None
+    ) -> Floats:
+        parts = self._posterior_parts[posterior]
+        folded = [[self._fold_others(part, features, between_draws=flag) for flag in (False, True)] for part in parts]
+        columns, values = self._get_grid(posterior.column_map, features, indices)
+        variances = np.empty(len(values))
+        for chunk in split_range(len(values), _GRID_CHUNK_SIZE if centering is None else len(values)):
+            grid = values[chunk]
+            covariances = np.zeros((len(grid), len(posterior.points)))
+            prior = np.zeros((len(grid), len(grid)))
+            for part, (against_points, between_draws) in zip(parts, folded, strict=True):
+                covariances += _evaluate_grid(part, against_points, columns, grid)
+                prior += _evaluate_grid(_replace_points(part, columns, grid), between_draws, columns, grid)
+            if centering is not None:
+                covariances -= centering @ covariances
+                prior -= centering @ prior
+                prior -= prior @ centering[:, None]
+            variances[chunk] = prior.diagonal() - posterior.compute_reduction(covariances)
+        return np.outer(variances, posterior.scale)
+
+    def compute_moments(self, features: Sequence[int], indices: Ints, centering: Floats | None) -> list[Floats]:
+        """Return the partial dependence at the grid `indices`, and each posterior's variances, as (points, outputs).
+
+        With `centering`, they are those of the curve minus its average with these weights.
+        """
         means = np.tile(self.form.intercept, (indices.shape[1], 1))
-        for part, outputs in self._mean_parts:
+        for part, outputs in self._mean_parts.items():
             weights = self._fold_others(part, features)
             columns, values = self._get_grid(part.column_map, features, indices)
             for chunk in split_range(len(values), _GRID_CHUNK_SIZE):
                 means[chunk, outputs] += _evaluate_grid(part, weights, columns, values[chunk]) @ part.weights
-        return means
-
-    def compute_variances(self, features: Sequence[int], indices: Ints, centering: Floats | None = None) -> Floats:
-        """Return the posterior variances of the means, or of the means minus their average with weights `centering`."""
-        variances = []
-        for posterior, parts in self._posterior_parts.items():
-            folded = [
-                (self._fold_others(part, features), self._fold_others(part, features, between_draws=True))
-                for part in parts
-            ]
-            columns, values = self._get_grid(posterior.column_map, features, indices)
-            unscaled = np.empty(len(values))
-            for chunk in split_range(len(values), _GRID_CHUNK_SIZE if centering is None else len(values)):
-                grid = values[chunk]
-                covariances = np.zeros((len(grid), len(posterior.points)))
-                prior = np.zeros((len(grid), len(grid)))
-                for part, (against_points, between_draws) in zip(parts, folded, strict=True):
-                    covariances += _evaluate_grid(part, against_points, columns, grid)
-                    prior += _evaluate_grid(_replace_points(part, columns, grid), between_draws, columns, grid)
-                if centering is not None:
-                    covariances -= centering @ covariances
-                    prior -= centering @ prior
-                    prior -= prior @ centering[:, None]
-                unscaled[chunk] = prior.diagonal() - posterior.compute_reduction(covariances)
-            variances.append(np.outer(unscaled, posterior.scale))
-        return np.hstack(variances)
+        means -= 0 if centering is None else centering @ means
+        return [means, *(self._compute_variances(item, features, indices, centering) for item in self._posterior_parts)]
