@@ -33,7 +33,7 @@ def shorten_kernels(model: Expectation, tolerances: Floats) -> Expectation:
     return replace(model, form=replace(model.form, sums=sums))
 
 # %% ../../nbs/dependence/09_approximations.ipynb #734f3ce8
-_MAX_UNEXPLAINED_SHARE = 0.2
+_MAX_UNEXPLAINED_SHARE = 0.05  # of the variance: above it, the correction needs too many rows
 
 
 def fit_surrogate(model: Expectation, rows: Floats, outputs: Floats) -> Expectation | None:
