@@ -17,16 +17,9 @@ from sklearn.metrics import pairwise_distances
 from sklearn.metrics.pairwise import nan_euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
+from ..core import costs
 from ..core.arrays import AnyArray, Estimator, Floats, Matrix
 from ..core.blocks import split_range
-from knnshap_gp.core.costs import (
-    BLOCK_SECONDS,
-    CALLABLE_PAIR_SECONDS,
-    KNEIGHBORS_PAIR_SECONDS,
-    MANHATTAN_CELL_SECONDS,
-    METRIC_CELL_SECONDS,
-    PRODUCT_CELL_SECONDS,
-)
 from ..core.jit import jit
 from ..core.tables import to_dense
 from .distances import DistanceComputer
@@ -76,7 +69,7 @@ class Manhattan(DistanceComputer):
 
     def __init__(self, rows: Matrix) -> None:
         super().__init__(rows)
-        self.pair_seconds = MANHATTAN_CELL_SECONDS * rows.shape[1]
+        self.pair_seconds = costs.MANHATTAN_CELL_SECONDS * rows.shape[1]
 
     @cached_property
     def _columns(self) -> AnyArray:
@@ -93,7 +86,7 @@ class Manhattan(DistanceComputer):
 
 # %% ../../nbs/neighbors/03_metrics.ipynb #eeb97498
 def _estimate_pair_seconds(rows: Matrix) -> float:
-    return METRIC_CELL_SECONDS * (float(rows.size / rows.shape[0]) + 10)  # a sparse size counts stored values
+    return costs.METRIC_CELL_SECONDS * (float(rows.size / rows.shape[0]) + 10)  # a sparse size counts stored values
 
 
 class NanEuclidean(DistanceComputer):
@@ -136,7 +129,7 @@ class Jaccard(DistanceComputer):
     def __init__(self, rows: Matrix) -> None:
         super().__init__((rows != 0).astype(np.float32))
         self._sizes = self.rows.sum(axis=1, dtype=np.float64)
-        self.pair_seconds = PRODUCT_CELL_SECONDS * (rows.shape[1] + 100)
+        self.pair_seconds = costs.PRODUCT_CELL_SECONDS * (rows.shape[1] + 100)
 
     def _compute_distances(self, queries: Floats, distances: Floats) -> None:
         members = (queries != 0).astype(np.float32)
@@ -162,7 +155,7 @@ class PairwiseMetric(DistanceComputer):
 
     def _compute_distances(self, queries: Matrix, distances: Floats) -> None:
         # Ctrl-C can't interrupt SciPy, so each call is short, even where a power costs ten times the estimate.
-        for tile in split_range(len(self), BLOCK_SECONDS / (len(distances) * self.pair_seconds)):
+        for tile in split_range(len(self), costs.BLOCK_SECONDS / (len(distances) * self.pair_seconds)):
             distances[:, tile] = pairwise_distances(
                 queries, self.rows[tile], metric=self.metric.name, n_jobs=1, **self.metric.params
             )
@@ -175,8 +168,8 @@ class EstimatorMetric(DistanceComputer):
         super().__init__(rows.astype(np.float64, copy=False))
         settings = {name: getattr(model, name) for name in ("algorithm", "metric", "p", "metric_params")}
         self._estimator = NearestNeighbors(n_neighbors=getattr(model, "n_neighbors", None), **settings).fit(self.rows)
-        metric_seconds = CALLABLE_PAIR_SECONDS if callable(model.metric) else _estimate_pair_seconds(rows)
-        self.pair_seconds = KNEIGHBORS_PAIR_SECONDS + metric_seconds
+        metric_seconds = costs.CALLABLE_PAIR_SECONDS if callable(model.metric) else _estimate_pair_seconds(rows)
+        self.pair_seconds = costs.KNEIGHBORS_PAIR_SECONDS + metric_seconds
 
     def transform_queries(self, queries: Matrix) -> Matrix:
         """Convert test rows to the container of the training rows, which a callable metric may depend on."""

@@ -17,7 +17,6 @@ import numpy as np
 from ..core.arrays import Floats, Ints, Matrix
 from ..core.blocks import split_range
 from ..core.costs import SORT_PAIR_SECONDS
-from ..core.jit import jit_unmanaged
 from ..core.parallel import count_workers
 from .distances import DistanceComputer, ErrorBound
 from .ranking import Ranking, ScoredQueries, rank_neighbors
@@ -49,15 +48,6 @@ class NeighborSearch(Protocol):
 _BATCH_CELLS = 2**19  # at least; a chunk lies within one batch
 _CHUNK_CELLS = 2**17
 _THREADS_PER_CHUNK = 4  # a chunk grows by _CHUNK_CELLS for this many more threads
-
-
-@jit_unmanaged
-def _mask_groups(scores: Floats, excluded_groups: Ints, train_groups: Ints) -> None:
-    """Set the scores of each query's excluded group to NaN."""
-    for q in range(len(scores)):
-        for i in range(len(train_groups)):
-            if train_groups[i] == excluded_groups[q]:
-                scores[q, i] = np.nan
 
 
 class _ScanBuffers(NamedTuple):
@@ -110,7 +100,7 @@ class FullScan:
 
     def _mask_excluded(self, scores: Floats, excluded_groups: Ints) -> None:
         if self.train_groups is not None:
-            _mask_groups(scores, excluded_groups, self.train_groups)
+            scores[self.train_groups == excluded_groups[:, None]] = np.nan
         else:
             query_indices = np.flatnonzero(excluded_groups >= 0)
             scores[query_indices, excluded_groups[query_indices]] = np.nan

@@ -106,23 +106,24 @@ class SumReducer:
     class_count: int = 0
     needs_match_gains: bool = False
 
+    def _create_block_sums(self, summand: Summand, block: QueryBlock, values: NativeTable) -> _Terms:
+        """Return zeros for the rows of the total that `block` adds to, on the device of `values`."""
+        sum_rows = np.unique(summand.find_sum_rows(block.targets, self.class_count))
+        zeros = getattr(values, "new_zeros", np.zeros)((len(sum_rows), self.player_count))
+        return _Terms(zeros, False, np.ones(len(sum_rows)), sum_rows, None)
+
     def reduce(self, block: QueryBlock, chunks: Iterator[ValueChunk]) -> list[list[_Terms]]:
-        block_rows = [np.unique(item.find_sum_rows(block.targets, self.class_count)) for item in self.summands]
         partial: list[list[_Terms]] = [[] for _ in self.summands]
         for chunk in chunks:
-            for item, rows, parts in zip(self.summands, block_rows, partial, strict=True):
-                sum_rows = item.find_sum_rows(chunk.targets, self.class_count)
-                weights = chunk.weights**item.weight_power
-                terms = _Terms(item.get_terms(chunk), item.is_squared, weights, sum_rows, chunk.candidates)
-                if chunk.candidates is not None:
+            for summand, parts in zip(self.summands, partial, strict=True):
+                sum_rows = summand.find_sum_rows(chunk.targets, self.class_count)
+                weights = chunk.weights**summand.weight_power
+                terms = _Terms(summand.get_terms(chunk), summand.is_squared, weights, sum_rows, chunk.candidates)
+                if chunk.candidates is None:
+                    parts[:] = parts or [self._create_block_sums(summand, block, chunk.values)]
+                    _add_terms(terms._replace(sum_rows=parts[0].sum_rows.searchsorted(sum_rows)), parts[0].values)
+                else:
                     parts.append(terms)
-                    continue
-                if not parts:
-                    create_zeros = getattr(chunk.values, "new_zeros", np.zeros)  # a tensor's sums stay on its device
-                    parts.append(
-                        _Terms(create_zeros((len(rows), self.player_count)), False, np.ones(len(rows)), rows, None)
-                    )
-                _add_terms(terms._replace(sum_rows=rows.searchsorted(sum_rows)), parts[0].values)
         return [[terms._replace(values=to_array(terms.values)) for terms in parts] for parts in partial]
 
     def create_total(self) -> list[Floats]:

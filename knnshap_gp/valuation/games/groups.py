@@ -11,12 +11,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy.special import gammainccinv
 
 from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
-from ...core.jit import Integer, jit_inlined, jit_internal, jit_unmanaged
+from ...core.jit import Integer, jit_internal, jit_unmanaged
 from ...core.semivalues import Shapley, compute_gauss_rule, count_gauss_nodes
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
@@ -266,7 +267,8 @@ def _list_operations(entries: _Entries, operations: Ints) -> int:
 _BLOCK = np.dtype([(f"{array}_{edge}", np.intp) for array in ("entry", "merged", "time") for edge in ("start", "end")])
 
 
-@jit_inlined
+# Inlined before compilation, since numba compiles the callees again for each level of calls.
+@njit(inline="always")  # type: ignore[untyped-decorator]
 def _add_block_votes(
     stack: _Stack, outer_depth: Integer, members: _Entries, times: Floats, operations: Ints, max_groups: float
 ) -> None:

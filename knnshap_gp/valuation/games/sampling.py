@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from ...core.arrays import Bools, Floats, Ints
+from ...core.arrays import Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import PERMUTATION_SECONDS, SAMPLED_QUERY_SECONDS, SAMPLED_ROW_SECONDS
 from ...core.jit import jit_internal, jit_reassociated
@@ -164,7 +164,7 @@ class _Coalition(NamedTuple):
     members: Ints  # as in `_Events`
     keys: Floats  # by which `members` are sorted; infinite for an empty slot
     arrived: Ints  # the players that have arrived and are still candidates
-    has_arrived: Bools
+    arrival_stamps: Ints  # by player: `count` during the last permutation in which it arrived
 
 
 @jit_internal
@@ -206,13 +206,11 @@ def _draw_gap(log_factorials: Floats, remaining: int, candidates: int, rng: np.r
 def _sample_events(
     index: _PlayerIndex, count: int, budget: int, rng: np.random.Generator, state: _Coalition, events: _Events
 ) -> tuple[int, int]:
-    """Sample up to `count` permutations, until `budget` arrivals are spent. Return their number, and that of events."""
-    members, keys, arrived, has_arrived = state
+    """Sample `count` permutations, or until `budget` arrivals are spent. Return the count left, and the event count."""
+    members, keys, arrived, arrival_stamps = state
     player_count = len(arrived)
     event_count = 0
-    sampled_count = 0
-    while sampled_count < count and budget > 0:
-        sampled_count += 1
+    while count and budget > 0:
         for slot in range(len(keys)):
             members[slot] = -1
             keys[slot] = np.inf
@@ -232,7 +230,6 @@ def _sample_events(
                 candidate_count = index.candidate_counts[members[-1]]
                 for i in range(arrived_count - 1, -1, -1):
                     if arrived[i] >= candidate_count:
-                        has_arrived[arrived[i]] = False
                         arrived_count -= 1
                         arrived[i] = arrived[arrived_count]
             if arrived_count == candidate_count:
@@ -240,14 +237,13 @@ def _sample_events(
             remaining = player_count - position - 1
             position += 1 + _draw_gap(index.log_factorials, remaining, candidate_count - arrived_count, rng)
             player = int(rng.random() * candidate_count)
-            while has_arrived[player]:
+            while arrival_stamps[player] == count:
                 player = int(rng.random() * candidate_count)
-            has_arrived[player] = True
+            arrival_stamps[player] = count
             arrived[arrived_count] = player
             arrived_count += 1
-        for i in range(arrived_count):
-            has_arrived[arrived[i]] = False
-    return sampled_count, event_count
+        count -= 1
+    return count, event_count
 
 # %% ../../../nbs/valuation/games/10_sampling.ipynb #0cdc876d
 class SampledNeighborGame(_SampledGame):
@@ -297,13 +293,10 @@ class SampledNeighborGame(_SampledGame):
         capacity = budget + player_count + 2  # the last permutation may exceed the budget
         check_result_size(capacity * k, "Sampling needs n_neighbors values per player: lower n_neighbors.")
         events = _Events(np.empty(capacity, np.intp), np.empty(capacity, np.intp), np.empty((capacity, k), np.intp))
-        state = _Coalition(
-            np.empty(k, np.intp), np.empty(k), np.empty(player_count, np.intp), np.zeros(player_count, bool)
-        )
+        state = _Coalition(np.empty(k, np.intp), np.empty(k), *np.zeros((2, player_count), np.intp))
         remaining = self.parameters.permutation_count
         while remaining:
-            sampled_count, event_count = _sample_events(index, remaining, budget, rng, state, events)
-            remaining -= sampled_count
+            remaining, event_count = _sample_events(index, remaining, budget, rng, state, events)
             utilities = self._compute_utilities(rows, events.members[:event_count])
             arrivals = np.flatnonzero(events.positions[:event_count] >= 0)
             gains = utilities[arrivals] - utilities[arrivals - 1]

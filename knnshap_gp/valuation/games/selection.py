@@ -17,13 +17,11 @@ from sklearn.neighbors import KNeighborsRegressor, RadiusNeighborsClassifier
 
 from .fixed_rows import FixedRowsGame
 from .groups import GroupGame
-from .interface import GameParameters, ValuationGame
-from .multi_output import MultiOutputGame
-from .radius import RadiusGame
+from .interface import GameParameters, MultiOutputGame, ValuationGame
 from .recursion import LikelihoodGame
 from .regression import RegressionGame
 from .sampling import SampledNeighborGame, SampledRadiusGame, compute_inverse_distances
-from .soft_label import SoftLabelGame
+from .soft_label import RadiusGame, SoftLabelGame
 from .truncation import count_required_neighbors
 from .weighted import WeightedGame
 from ..moments import MIN_PERMUTATIONS
