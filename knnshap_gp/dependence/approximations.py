@@ -7,6 +7,7 @@ __all__ = ['shorten_kernels', 'fit_surrogate']
 
 # %% ../../nbs/dependence/09_approximations.ipynb #cd4b1379
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -20,16 +21,22 @@ from ..kernels.terms import TermGroup
 from ..products.sums import ProductForm, ProductSum, is_shortenable, shorten_for_any_distance
 
 
+def _shorten_part(part: ProductSum, tolerances: Floats) -> ProductSum:
+    terms = part.terms
+    is_mixed = np.ptp(terms.rates, axis=0) > 0
+    mixture = replace(terms, distances=tuple(compress(terms.distances, is_mixed)), rates=terms.rates[:, is_mixed])
+    if not is_shortenable(mixture):
+        return part
+    norms = np.abs(part.weights * terms.polynomial[0]).sum(axis=0)
+    tolerance = max(terms.tolerance * terms.coefficients.sum(), (tolerances[part.outputs] / norms).min())
+    mixture = shorten_for_any_distance(mixture, tolerance)
+    rates = np.where(is_mixed, mixture.rates, terms.rates[0])
+    return replace(part, terms=replace(terms, coefficients=mixture.coefficients, rates=rates))
+
+
 def shorten_kernels(model: Expectation, tolerances: Floats) -> Expectation:
     """Return `model` with fewer terms. Each output changes by at most its entry of `tolerances`."""
-    sums = []
-    for part in model.form.sums:
-        terms = part.terms
-        if is_shortenable(terms):
-            norms = len(model.form.sums) * np.abs(part.weights * terms.polynomial[0]).sum(axis=0)
-            tolerance = max(terms.tolerance * terms.coefficients.sum(), (tolerances[part.outputs] / norms).min())
-            terms = shorten_for_any_distance(terms, tolerance)
-        sums.append(replace(part, terms=terms))
+    sums = [_shorten_part(part, tolerances / len(model.form.sums)) for part in model.form.sums]
     return replace(model, form=replace(model.form, sums=sums))
 
 # %% ../../nbs/dependence/09_approximations.ipynb #734f3ce8

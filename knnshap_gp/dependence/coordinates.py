@@ -96,12 +96,16 @@ def use_own_columns(
 ) -> Coordinates | Unsupported:
     """Return the user's columns as the coordinates of `mixture`. `rows` supplies their names."""
     count = len(column_players)
+    own_map = ColumnMap(count)
+    sources = [_Source(own_map, np.arange(count), column_players)]
+    if set(column_maps) == {own_map}:
+        return Coordinates(sources, {own_map: AffineMap(np.eye(count), np.zeros(count))})
     scales = np.sqrt(mixture.fill_constants(1.0).variances.max(axis=0)) + np.ptp(mixture.means, axis=0)
     values = mixture.means.mean(axis=0) + scales * np.random.default_rng(0).uniform(-6, 6, (2 * count + 32, count))
     probes = TransformedRows(Table(values, "values from the distribution", rows.table.columns), rows.columns)
     try:
         with np.errstate(all="ignore"):
-            return _fit_maps([_Source(ColumnMap(count), np.arange(count), column_players)], column_maps, probes)
+            return _fit_maps(sources, column_maps, probes)
     except ValueError:
         return Unsupported("its preprocessing rejects values that the given distribution can take")
 
