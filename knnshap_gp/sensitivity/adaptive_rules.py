@@ -7,8 +7,8 @@ __all__ = ['MAX_PANELS', 'compute_lobatto_rule', 'RuleBuilder']
 
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #5e8830f9
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.parallel import report_step
 from ..core.semivalues import Shapley, compute_gauss_rule
 from ..kernels.statistics import Statistic, compute_statistic
-from .components import Component, compute_probe, compute_slices
+from ..products.sums import is_shortenable, shorten_terms
+from .components import Component, compute_slices
 from .marginals import ContinuousMarginal, InputDistribution, KernelColumns, Rule
 
 MAX_PANELS = 4096
@@ -106,7 +107,7 @@ def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noi
         error = max(error, np.inf if is_divergent else 4 * outer**2 / max(inner - outer, 1e-300))
     return float(error)
 
-# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #ec083512
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #bd5b702f
 class _Panels(NamedTuple):
     """Subintervals of [0, 1], and what was evaluated on their nodes. The first axis is over the panels."""
 
@@ -119,13 +120,23 @@ class _Panels(NamedTuple):
     is_coarse: Bools  # whether the model could vary unseen between the nodes
 
     def estimate_errors(self, noise: float | Floats) -> Floats:
-        errors = [_estimate_errors(self.slices, self.weights, noise)]
-        for probe in np.unstack(self.probes, axis=2):
-            magnitude = np.vdot(np.abs(self.weights), np.abs(probe))
-            errors.append(_estimate_errors(probe[..., None], self.weights, _PROBE_PRECISION * magnitude))
-        return np.max([*errors, self.is_coarse * np.maximum(self.weights, 0).sum(axis=1)], axis=0)
+        masses = np.maximum(self.weights, 0).sum(axis=1)
+        errors = np.maximum(_estimate_errors(self.slices, self.weights, noise), self.is_coarse * masses)
+        if self.probes.size:
+            magnitudes = np.abs(self.weights).ravel() @ np.abs(np.concatenate(self.probes))
+            errors = np.maximum(errors, _estimate_errors(self.probes, self.weights, _PROBE_PRECISION * magnitudes))
+        return np.asarray(errors)
 
-# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #0be14ebe
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #40296e80
+def _shorten_for_slices(component: Component) -> Component:
+    terms = component.terms
+    if not (is_shortenable(terms) and component.is_rbf):
+        return component
+    high = 4 * np.ptp(np.vstack([component.points, component.sample]), axis=0) ** 2 @ terms.distances[0].weights
+    tolerance = 1000 * terms.tolerance * terms.coefficients.sum()
+    return replace(component, terms=shorten_terms(terms, 0.0, max(high, 1.0), tolerance))
+
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #89c078a6
 @dataclass(frozen=True)
 class RuleBuilder:
     """Creates the rule of each input for the `components`, which may have merged outputs."""
@@ -135,8 +146,21 @@ class RuleBuilder:
     noise: float | Floats  # the rounding error of each output's predictions
     tolerance: float  # of each rule, relative to the variance
 
-    def _compute_slices(self, index: int, columns: KernelColumns) -> Floats:
-        return np.asarray(sum(compute_slices(part, index, columns, part.sample) for part in self.components))
+    @cached_property
+    def _short_components(self) -> list[Component]:
+        return list(map(_shorten_for_slices, self.components))
+
+    def _compute_slices(self, index: int, columns: KernelColumns) -> tuple[Floats, Floats]:
+        """Return the slices of the whole model, and the components' probes as (values, probes)."""
+        slices: Floats = np.zeros(())
+        probes = []
+        for part in self._short_components:
+            part_slices, probe = compute_slices(part, index, columns, part.sample)
+            slices = slices + part_slices
+            # The slices of an additive component without preprocessing miss nothing.
+            if index in part.inputs and (part.column_map.steps or not part.is_additive):
+                probes.append(probe)
+        return slices, np.reshape(probes, (len(probes), len(slices))).T
 
     def _find_coarse_panels(self, index: int, columns: KernelColumns) -> Bools:
         """Return whether a kernel could vary unseen between the nodes of each panel."""
@@ -165,13 +189,8 @@ class RuleBuilder:
         distinct = {column_map: matrix[is_new] for column_map, matrix in columns.items()}
         is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
         is_coarse |= self._find_coarse_panels(index, columns)
-        probes = np.zeros((is_new.sum(), 0))
-        for part in self.components:
-            # The slices of an additive component without preprocessing miss nothing.
-            if index in part.inputs and (part.column_map.steps or not part.is_additive):
-                probes = np.column_stack([probes, compute_probe(part, index, distinct)])
         weights = widths[:, None] * density.reshape(shape) * signed_weights
-        slices = self._compute_slices(index, distinct)
+        slices, probes = self._compute_slices(index, distinct)
         return _Panels(starts, widths, weights, joined[is_new][inverse], slices[inverse], probes[inverse], is_coarse)
 
     def _refine_panels(self, index: int, marginal: ContinuousMarginal) -> tuple[_Panels, float]:
@@ -220,5 +239,5 @@ class RuleBuilder:
         rule = self.distribution.create_discrete_rule(index)
         if marginal is None or marginal.tail_levels.max() < 2:
             return rule
-        slices = self._compute_slices(index, rule.columns)
+        slices, _ = self._compute_slices(index, rule.columns)
         return rule._replace(error=_estimate_tail_error(slices, rule.weights, marginal.tail_levels, self.noise))

@@ -11,7 +11,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.costs import BLOCK_BYTES, COLUMN_SECONDS, TENSOR_TILE_SECONDS
 from ..core.simd import LANE_COUNT
-from .pair_games import ProductTiles, VarianceSums
+from .pair_games import ProductTiles
 
 _MAX_INPUTS = 6
 
@@ -25,9 +25,9 @@ def estimate_tensor_seconds(products: ProductTiles) -> float:
     return float(seconds * products.ratios.shape[1])
 
 
-def _sum_output(products: ProductTiles, output: int, nodes: Floats, has_pairs: bool) -> tuple[Floats, Floats]:
+def _sum_output(products: ProductTiles, output: int, has_pairs: bool) -> Floats:
     tensor = np.zeros(products.lengths.max(axis=0))
-    output_weights = products.weights * products.ratios[:, output]
+    output_weights = products.weights * products.ratios[products.point_tiles, output]
     for weights, starts, lengths in zip(output_weights, products.starts, products.lengths, strict=True):
         *factors, last = (
             products.coefficients[start : start + length] for start, length in zip(starts, lengths, strict=True)
@@ -42,13 +42,11 @@ def _sum_output(products: ProductTiles, output: int, nodes: Floats, has_pairs: b
     has_input = np.array(list(np.ndindex(variances.shape)), dtype=bool)
     has_player = np.logical_or.reduceat(has_input, products.input_starts[:-1], axis=1).astype(np.float64)
     sizes = has_player.sum(axis=1)
-    derivatives = (nodes[:, None] ** np.maximum(sizes - 1, 0) * variances.ravel()) @ has_player
+    singles = (np.array([sizes == 1, 1 / np.maximum(sizes, 1), sizes > 0]) * variances.ravel()) @ has_player
     pairs = (has_player.T * (sizes == 2) * variances.ravel()) @ has_player
-    return derivatives, pairs[np.triu_indices(len(pairs) * has_pairs, 1)]
+    return np.append(singles, pairs[np.triu_indices(len(pairs) * has_pairs, 1)])
 
 
-def sum_tensor(products: ProductTiles, nodes: Floats, *, has_pairs: bool) -> VarianceSums:
+def sum_tensor(products: ProductTiles, *, has_pairs: bool) -> Floats:
     """Return what `PairLoop` does. The rounding error is no more than that of the factors."""
-    sums = [_sum_output(products, output, nodes, has_pairs) for output in range(products.ratios.shape[1])]
-    derivatives, interactions = map(np.array, zip(*sums, strict=True))
-    return VarianceSums(derivatives, interactions, 0.0)
+    return np.column_stack([_sum_output(products, output, has_pairs) for output in range(products.ratios.shape[1])])

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_DEGREE', 'CACHED_FACTOR_COUNT', 'shift_polynomial', 'Component', 'create_slope_terms', 'create_components',
-           'get_sharing_key', 'merge_outputs', 'compute_slices', 'compute_probe']
+           'get_sharing_key', 'merge_outputs', 'compute_slices']
 
 # %% ../../nbs/sensitivity/03_components.ipynb #ee5abdb8
 from collections.abc import Iterator, Sequence
@@ -76,11 +76,17 @@ class Component:
         is_used[[factor.column for factor in self.terms.factors]] = True
         return np.unique(self.column_inputs[is_used])
 
+    @cached_property
+    def probe_weights(self) -> Floats:
+        """The weights, at most 1 in magnitude, times fixed normal numbers."""
+        normals = np.random.default_rng(0).standard_normal(len(self.weights))
+        return np.asarray(self.weights / np.abs(self.weights).max() * normals)
+
     @property
     def is_additive(self) -> bool:
         return self.terms.is_affine or len(self.inputs) <= 1
 
-    @property
+    @cached_property
     def is_rbf(self) -> bool:
         return all(distance.statistic is Statistic.SQUARED for distance in self.terms.distances)
 
@@ -90,15 +96,6 @@ class Component:
     def select_points(self, points: slice | Bools) -> Component:
         ratios = np.broadcast_to(self.ratios, (len(self.points), self.ratios.shape[1]))[points]
         return replace(self, points=self.points[points], weights=self.weights[points], ratios=ratios)
-
-    def split_terms(self) -> Iterator[Component]:
-        """Yield one component for each term, with the term's coefficient in its weights.
-
-        The widest term comes first, so that a basis built in this order gives wide terms few coefficients.
-        """
-        for term in np.argsort(self.terms.rates.sum(axis=1), kind="stable"):
-            terms = replace(self.terms, coefficients=np.ones(1), rates=self.terms.rates[[term]])
-            yield replace(self, terms=terms, weights=self.terms.coefficients[term] * self.weights)
 
     def select_column_factors(self, columns: Ints, values: Floats) -> Iterator[tuple[ColumnFactor, Floats]]:
         """Yield each column factor of `columns`, with its column of `values`."""
@@ -172,24 +169,33 @@ def merge_outputs(parts: Sequence[Component], units: Floats) -> Component:
     return replace(first, weights=largest, ratios=weights / np.maximum(largest, 1e-300)[:, None])
 
 # %% ../../nbs/sensitivity/03_components.ipynb #8d19f4dd
-def compute_slices(component: Component, input_index: int, kernel_columns: KernelColumns, rows: Floats) -> Floats:
-    """Evaluate `rows` with each value of one input, as (values, outputs * rows)."""
+def _compute_probe_scales(component: Component, input_index: int) -> Floats:
+    """Return each term's approximate mean over the other inputs, relative to the largest. A narrow term's is small."""
+    exponents = np.log1p(4 * component.rates.sum(axis=1) * component.sample.var(axis=0))
+    exponents = exponents @ (component.column_inputs != input_index) / 2
+    return np.asarray(component.terms.coefficients * np.exp(exponents.min() - exponents))
+
+
+def compute_slices(
+    component: Component, input_index: int, kernel_columns: KernelColumns, rows: Floats
+) -> tuple[Floats, Floats]:
+    """Evaluate `rows` with each value of one input, as (values, outputs * rows), and the probe at these values."""
     values = kernel_columns[component.column_map]
     columns = component.get_columns(input_index)
     other_columns = np.flatnonzero(component.column_inputs != input_index)
     polynomial = component.terms.polynomial
     if component.terms.degree:
         polynomial = shift_polynomial(polynomial, component.compute_dots(other_columns, rows[:, other_columns]))
+    scales = _compute_probe_scales(component, input_index) if len(component.terms) > 1 else np.ones(1)
     slices = np.zeros((len(values), component.ratios.shape[1], len(rows)))
+    probe = np.zeros(len(values))
     capacity = CACHED_FACTOR_COUNT / len(component.points)
-    is_bounded = not (component.terms.degree or component.terms.factors)  # every factor is at most 1
     for terms in split_range(len(component.terms), capacity / max(len(values), len(rows))):
         weights = np.outer(component.terms.coefficients[terms], component.weights)[:, None]
         others = component.compute_factors(other_columns, rows[:, other_columns], terms) * weights
-        if terms.start and is_bounded and np.abs(others).sum() < 2.0**-53 * np.abs(slices).max(axis=(0, 2)).min():
-            continue  # narrow terms of a mixture, which are lost in rounding
         for nodes in split_range(len(values), capacity):
             factors = component.compute_factors(columns, values[nodes], terms)
+            probe[nodes] += scales[terms] @ (factors @ component.probe_weights)
             for degree, coefficients in enumerate(polynomial):
                 if degree:
                     factors *= component.compute_dots(columns, values[nodes])
@@ -197,27 +203,5 @@ def compute_slices(component: Component, input_index: int, kernel_columns: Kerne
                     slices[nodes] += (np.einsum("tvp,trp->vrp", factors, others * coefficients) @ component.ratios).mT
                 else:
                     slices[nodes, 0] += (factors @ (others * coefficients).mT).sum(axis=0)
-    return slices.reshape(len(values), -1)
-
-# %% ../../nbs/sensitivity/03_components.ipynb #c63220be
-def compute_probe(component: Component, input_index: int, kernel_columns: KernelColumns) -> Floats:
-    """Return a random combination of all points' factors for one input.
-
-    Each term is scaled by its approximate mean over the other inputs, which is small for a narrow term.
-    """
-    values = kernel_columns[component.column_map]
-    columns = component.get_columns(input_index)
-    rng = np.random.default_rng(0)
-    powers = (values @ rng.uniform(1, 2, len(columns))) ** component.terms.degree
-    is_other = component.column_inputs != input_index
-    exponents = np.log1p(4 * component.rates.sum(axis=1) * component.sample.var(axis=0)) @ is_other / 2
-    scales = component.terms.coefficients * np.exp(exponents.min() - exponents)
-    weights = component.weights / np.abs(component.weights).max() * rng.standard_normal(len(component.weights))
-    sums = np.zeros(len(values))
-    capacity = CACHED_FACTOR_COUNT / len(component.points)
-    for terms in split_range(len(component.terms), capacity / len(values)):
-        if np.abs(scales[terms]).max() < 2.0**-53 * np.abs(scales).max():
-            continue
-        for nodes in split_range(len(values), capacity):
-            sums[nodes] += scales[terms] @ (component.compute_factors(columns, values[nodes], terms) @ weights)
-    return np.asarray(powers * sums)
+    probe *= (values @ np.sqrt(1 + np.arange(len(columns)) / np.pi)) ** component.terms.degree
+    return slices.reshape(len(values), -1), probe

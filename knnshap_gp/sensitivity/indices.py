@@ -6,15 +6,14 @@
 __all__ = ['MAX_INDEX_ERROR', 'compute_sensitivity_indices']
 
 # %% ../../nbs/sensitivity/13_indices.ipynb #5fdc85e4
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
-from itertools import batched, count
+from itertools import batched
 from math import comb
+from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.distance import squareform
 
 from ..core.arrays import Floats, RandomState, TableLike
 from ..core.parallel import check_run_options, count_steps, single_threaded_blas
@@ -29,11 +28,11 @@ from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
 from ..readers.models import Model, read_model
-from .adaptive_rules import RuleBuilder, compute_lobatto_rule
+from .adaptive_rules import RuleBuilder
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor
 from .components import Component, create_components, get_sharing_key, merge_outputs
 from .conditional import ConditionalDesign, compute_conditional_indices
-from .estimates import AnyDesign, ModelDraws, add_draws, create_results, sample_indices
+from .estimates import AnyDesign, ModelDraws, estimate_draws, sample_indices
 from .input_checks import check_bounds, verify_form, verify_sample
 from knnshap_gp.sensitivity.marginals import (
     NO_PRODUCT_FORM,
@@ -43,9 +42,9 @@ from knnshap_gp.sensitivity.marginals import (
     NoExactSolverError,
     read_inputs,
 )
-from .pair_games import PairLoop, VarianceSums
+from .pair_games import SHAPLEY_TOLERANCE, PairLoop
 from .product_basis import decompose_components
-from .result import SensitivityResult, stack_results
+from .result import SensitivityResult, select_output
 from .sampling import Design, Estimates
 
 MAX_INDEX_ERROR = 1e-4
@@ -53,23 +52,11 @@ _TARGET_ERROR = 1e-6
 _RULE_TOLERANCE = 1e-7  # of all inputs together, relative to the variance
 _VARIANCE_TOLERANCE = 5e-8  # of the bases, of skipped pairs and of rounding, relative to the variance
 _MODEL_TOLERANCE = 4e-8  # of each approximation of the model, relative to its standard deviation
-_SHAPLEY_TOLERANCE = 1e-8
 _MIN_VARIANCE = 1e-300
 _MAX_MERGED_OUTPUTS = 128
 _MAX_MERGED_SUMS = 2**17
 
-
-@cache
-def _select_shapley_rule(player_count: int) -> tuple[Floats, Floats, float]:
-    """Return the shortest Lobatto rule that integrates the powers of t below `player_count`, and its error."""
-    powers = np.arange(player_count)
-    for node_count in count(2):
-        nodes, weights = compute_lobatto_rule(node_count)
-        if (error := np.abs(nodes ** powers[:, None] @ weights - 1 / (powers + 1)).max()) <= _SHAPLEY_TOLERANCE:
-            break
-    return nodes, weights, error
-
-# %% ../../nbs/sensitivity/13_indices.ipynb #d982a0cf
+# %% ../../nbs/sensitivity/13_indices.ipynb #c8376092
 @dataclass(frozen=True)
 class _Analysis:
     """The computation for independent inputs."""
@@ -79,102 +66,98 @@ class _Analysis:
     n_jobs: int | None
     progress: bool | None
 
-    def _compute_indices(
-        self, outputs: Sequence[Sequence[Component]], scales: Floats, noises: Floats
-    ) -> Iterator[SensitivityResult]:
-        """Yield the indices of `outputs` that can be merged, with tolerances relative to their deviations `scales`."""
+    @property
+    def _index_count(self) -> int:
+        player_count = len(self.distribution.players)
+        return 3 * player_count + self.has_pairs * comb(player_count, 2)
+
+    def _compute_indices(self, outputs: Sequence[Sequence[Component]], scales: Floats, noises: Floats) -> Estimates:
+        """Return the indices of `outputs` that can be merged, with tolerances relative to their deviations `scales`."""
         players = self.distribution.input_players
-        names = self.distribution.players.get_names()
         units = np.append(1, scales[1:] / scales[0])
         noises = noises / units
         components = [merge_outputs(parts, units) for parts in zip(*outputs, strict=True)]
-        rule_tolerance = _RULE_TOLERANCE / len(players)
-        builder = RuleBuilder(self.distribution, components, 16 * noises, rule_tolerance)
+        builder = RuleBuilder(self.distribution, components, 16 * noises, _RULE_TOLERANCE / len(players))
         rules = [builder.create_rule(index) for index in range(len(players))]
         tolerance = _VARIANCE_TOLERANCE * scales[0] ** 2
         decomposition = decompose_components(components, rules, players, _MODEL_TOLERANCE * scales[0], tolerance)
-        nodes, weights, shapley_error = _select_shapley_rule(len(names) if decomposition.products else 1)
-        pair_count = self.has_pairs * comb(len(names), 2)
-        sums = VarianceSums(np.zeros((len(units), len(nodes), 1)), np.zeros((len(units), pair_count)), 0.0)
+        additive = np.add.reduceat(decomposition.additive_variances, np.unique(players, return_index=True)[1])
+        variances = np.zeros((self._index_count, len(units)))
+        variances[: 3 * len(additive)] = np.tile(additive, (3, 1))
+        error = sum(rule.error for rule in rules)
+        variance_error = decomposition.lost_variance + 2.0**-48 * np.abs(additive).sum(axis=0)
         if products := decomposition.products:
-            loop = PairLoop(products, nodes, tolerance, has_pairs=self.has_pairs)
+            loop = PairLoop(products, tolerance, has_pairs=self.has_pairs)
             if estimate_tensor_seconds(products) < loop.seconds:
-                sums = sum_tensor(products, nodes, has_pairs=self.has_pairs)
+                variances += sum_tensor(products, has_pairs=self.has_pairs)
             else:
-                sums = loop.run(self.n_jobs, self.progress)
-        additive_variances = np.broadcast_to(decomposition.additive_variances, (len(units), len(players)))
-        for output, unit in enumerate(units.tolist()):
-            additive = np.bincount(players, additive_variances[output])
-            derivatives = sums.derivatives[output] + additive
-            variance = max(float(weights @ derivatives.sum(axis=1)), _MIN_VARIANCE)
-            model_error = decomposition.error + max(decomposition.noise, noises[output])
-            variance_error = float(decomposition.lost_variance + sums.error + 2.0**-48 * np.abs(additive).sum())
-            error = sum(rule.error for rule in rules) + shapley_error + model_error / variance**0.5
-            error += variance_error / variance
-            shares = derivatives.clip(0, variance) / variance
-            effects = (weights @ derivatives).clip(0, variance) / variance
-            pairs = squareform(sums.interactions[output].clip(0, variance) / variance) if self.has_pairs else None
-            yield SensitivityResult(shares[0], shares[-1], effects, pairs, variance * unit**2, 2 * float(error), names)
+                variances += loop.run(self.n_jobs, self.progress)
+                variance_error += loop.error
+                error += SHAPLEY_TOLERANCE
+        variance = np.maximum(variances[len(additive) : 2 * len(additive)].sum(axis=0), _MIN_VARIANCE)
+        model_error = decomposition.error + np.maximum(decomposition.noise, noises)
+        with np.errstate(over="ignore"):  # a constant output has an infinite error
+            errors = 2 * (error + model_error / variance**0.5 + variance_error / variance)
+        return Estimates(variances.clip(0, variance) / variance, variance * units**2, errors)
 
-    def _analyze_merged(self, components: Sequence[Sequence[Component]]) -> dict[int, SensitivityResult]:
-        """Return the results of the outputs that share their kernels and points, where they reach the target error."""
-        predictions, noises = self.distribution.sample_outputs
-        scales = predictions.std(axis=0)
+    def _list_batches(
+        self, components: Sequence[Sequence[Component]], scales: Floats, noises: Floats
+    ) -> list[list[int]]:
+        """Return batches of two or more outputs that share their kernels and points."""
         groups: dict[object, list[int]] = {}
         for output, parts in enumerate(components):
             if parts and scales[output] > max(noises[output] / _MODEL_TOLERANCE, 1e-50):
                 groups.setdefault(get_sharing_key(parts), []).append(output)
-        player_count = len(self.distribution.players)
-        sum_count = player_count * (16 + self.has_pairs * player_count // 2)
-        batch_size = min(_MAX_MERGED_OUTPUTS, _MAX_MERGED_SUMS // sum_count + 1)
-        results: dict[int, SensitivityResult] = {}
-        for group in groups.values():
-            for batch in map(list, batched(group, batch_size, strict=False)):
-                if len(batch) > 1:
-                    with suppress(NoExactSolverError):  # each output alone may be within the limits
-                        merged = self._compute_indices([components[i] for i in batch], scales[batch], noises[batch])
-                        results.update(zip(batch, merged, strict=True))
-        return {output: result for output, result in results.items() if result.error <= _TARGET_ERROR}
+        size = min(_MAX_MERGED_OUTPUTS, _MAX_MERGED_SUMS // self._index_count + 1)
+        return [
+            list(batch) for group in groups.values() for batch in batched(group, size, strict=False) if len(batch) > 1
+        ]
 
-    def _analyze_output(
-        self, components: Sequence[Component], output: int, name: str, result: SensitivityResult | None
-    ) -> SensitivityResult:
-        """Return the indices of one output, from any merged `result`, or raise a ValueError if they are inaccurate."""
-        predictions, noises = self.distribution.sample_outputs
-        values = predictions[:, output]
-        noise = float(noises[output])
-        if components and not result:
-            [result] = self._compute_indices([components], values.std(keepdims=True), noises[[output]])
-        if result and result.error > _TARGET_ERROR and result.variance < values.var() / 2:
-            [result] = self._compute_indices([components], np.sqrt([result.variance]), noises[[output]])
-        mean = self.distribution.form.intercept[output] + values.mean()
-        if not result or result.variance <= max((16 * noise + 2.0**-50 * abs(mean)) ** 2, _MIN_VARIANCE):
-            names = self.distribution.players.get_names()
-            first, total, effects = np.full((3, len(names)), np.nan)
-            pairs = np.full((len(names), len(names)), np.nan) if self.has_pairs else None
-            return SensitivityResult(first, total, effects, pairs, 0.0, 0.0, names)
-        if not result.error <= MAX_INDEX_ERROR:
-            raise ValueError(
-                f"The sensitivity indices of the model's {name} have an estimated error of {result.error:.1g}, above "
-                f"{MAX_INDEX_ERROR:g}. The possible causes are a nearly singular kernel matrix (increase the model's "
-                "noise level), a polynomial of high degree, a length scale or bin far below the range of a feature, "
-                "and a distribution with very heavy tails (truncate it)."
-            )
-        return result
-
-    def analyze(self) -> list[SensitivityResult]:
-        """Validate the model and the distribution, and return the indices of each output."""
+    def analyze(self) -> Estimates:
+        """Validate the model and the distribution, and return the indices, or raise a ValueError if inaccurate."""
         check_bounds(self.distribution)
         if isinstance(components := create_components(self.distribution), Unsupported):
             raise NoExactSolverError(NO_PRODUCT_FORM.format(components.reason))
         verify_form(self.distribution)
-        outputs = self.distribution.kernel_inputs.model.get_outputs(len(components))
-        labels = [f"output {name!r}" for name in outputs.column_names] if len(components) > 1 else [outputs.quantity]
-        merged = self._analyze_merged(components)
-        return list(map(self._analyze_output, components, count(), labels, map(merged.get, count())))
+        predictions, noises = self.distribution.sample_outputs
+        scales = predictions.std(axis=0)
+        indices = np.zeros((self._index_count, len(scales)))
+        variances = np.zeros(len(scales))
+        errors = np.full(len(scales), np.inf)
 
-# %% ../../nbs/sensitivity/13_indices.ipynb #9d605b45
-type _Outcome = tuple[list[SensitivityResult], Callable[[], AnyDesign]]  # with the design for posterior draws
+        def update_outputs(batch: list[int], deviations: Floats) -> None:
+            estimates = self._compute_indices([components[i] for i in batch], deviations[batch], noises[batch])
+            indices[:, batch], variances[batch], errors[batch] = estimates
+
+        for batch in self._list_batches(components, scales, noises):
+            with suppress(NoExactSolverError):  # each output alone may be within the limits
+                update_outputs(batch, scales)
+        for output, parts in enumerate(components):
+            if parts and not errors[output] <= _TARGET_ERROR:
+                update_outputs([output], scales)
+            if parts and errors[output] > _TARGET_ERROR and variances[output] < scales[output] ** 2 / 2:
+                update_outputs([output], np.sqrt(variances))
+        means = self.distribution.form.intercept + predictions.mean(axis=0)
+        is_constant = variances <= np.maximum((16 * noises + 2.0**-50 * np.abs(means)) ** 2, _MIN_VARIANCE)
+        indices[:, is_constant] = np.nan
+        variances[is_constant] = errors[is_constant] = 0
+        if not errors.max() <= MAX_INDEX_ERROR:
+            outputs = self.distribution.kernel_inputs.model.get_outputs(len(errors))
+            name = f"output {outputs.column_names[errors.argmax()]!r}" if len(errors) > 1 else outputs.quantity
+            raise ValueError(
+                f"The sensitivity indices of the model's {name} have an estimated error of {errors.max():.1g}, above "
+                f"{MAX_INDEX_ERROR:g}. The possible causes are a nearly singular kernel matrix (increase the model's "
+                "noise level), a polynomial of high degree, a length scale or bin far below the range of a feature, "
+                "and a distribution with very heavy tails (truncate it)."
+            )
+        return Estimates(indices, variances, errors)
+
+# %% ../../nbs/sensitivity/13_indices.ipynb #eba7968f
+class _Outcome(NamedTuple):
+    estimates: Estimates
+    create_design: Callable[[], AnyDesign]  # for posterior draws
+    is_sampled: bool = True
+    distribution: str | None = None
 
 
 @dataclass(frozen=True)
@@ -185,22 +168,19 @@ class _Job:
     n_jobs: int | None
     progress: bool | None
 
-    def _create_results(self, estimates: Estimates, distribution: str | None) -> list[SensitivityResult]:
-        return create_results(estimates, self.design.players.get_names(), self.design.has_pairs, distribution)
-
     def _analyze_independent(self) -> _Outcome:
         design = self.design
         try:
-            distribution = InputDistribution(design.inputs, design.players)
+            analysis = _Analysis(
+                InputDistribution(design.inputs, design.players), design.has_pairs, self.n_jobs, self.progress
+            )
             # The number of steps is unknown, since the rules and bases are adaptive.
             with count_steps(np.inf, self.progress):
-                results = _Analysis(distribution, design.has_pairs, self.n_jobs, self.progress).analyze()
+                return _Outcome(analysis.analyze(), lambda: design, is_sampled=False)
         except NoExactSolverError:
             if not design.sample_count:
                 raise
-            estimates = sample_indices(design, design.inputs.reader.model, self.n_jobs, self.progress)
-            results = self._create_results(estimates, None)
-        return results, lambda: design
+        return _Outcome(sample_indices(design, design.inputs.reader.model, self.n_jobs, self.progress), lambda: design)
 
     def _analyze_dependent(self, mixture: Gaussians | None) -> _Outcome:
         inputs = self.design.inputs
@@ -227,15 +207,15 @@ class _Job:
                 exact, len(players), has_pairs, self.design.seed, self.n_jobs, self.progress
             )
             if not isinstance(estimates, Unsupported):
-                return self._create_results(estimates, str(exact.mixture)), create_design
+                return _Outcome(estimates, create_design, distribution=str(exact.mixture))
             reason = estimates.reason
         if not self.design.sample_count:
             raise NoExactSolverError(f"The indices of dependent features can't be computed, because {reason}.")
         design = create_design()
         estimates = sample_indices(design, model, self.n_jobs, self.progress)
-        return self._create_results(estimates, str(design.sampler.mixture)), lambda: design
+        return _Outcome(estimates, lambda: design, distribution=str(design.sampler.mixture))
 
-    def compute_results(self, mixture: Gaussians | None, tests_dependence: bool) -> _Outcome:
+    def compute_outcome(self, mixture: Gaussians | None, tests_dependence: bool) -> _Outcome:
         """Return the indices under `mixture`, or else under the distribution of `X` and `bounds`."""
         inputs = self.design.inputs
         players = self.design.players
@@ -250,7 +230,9 @@ class _Job:
         player = int(dependence.shares.argmax())
         with suppress(ValueError):  # the model may fail on rows that mix dependent features
             outcome = self._analyze_independent()
-            totals = np.nan_to_num([result.total_order for result in outcome[0]]).max(axis=0)
+            totals = (
+                np.nan_to_num(outcome.estimates.indices[2 * len(players) : 3 * len(players)]).clip(0, 1).max(axis=1)
+            )
             if (affected := dependence.find_affected_player(totals)) is None:
                 return outcome
             player = affected
@@ -279,7 +261,40 @@ def _read_inputs(
     inputs = read_inputs(model, X, None)
     return inputs, read_distribution(dependence, "dependence", inputs.table.columns, inputs.table.column_count)
 
-# %% ../../nbs/sensitivity/13_indices.ipynb #314360d5
+# %% ../../nbs/sensitivity/13_indices.ipynb #fd5ddc06
+def _split_indices(indices: Floats, design: Design, is_dependent: bool) -> tuple[Floats, Floats | None]:
+    """Split (..., indices, outputs) into (..., 3, players, outputs) and the matrix of any pairs, and clip both."""
+    player_count = len(design.players)
+    singles, pairs = np.split(indices, [3 * player_count], axis=-2)
+    singles = singles.reshape(*indices.shape[:-2], 3, player_count, -1).clip(0, 1)
+    if not design.has_pairs:
+        return singles, None
+    matrix = 0 * singles[..., :1, :, :].repeat(player_count, axis=-3)  # a constant output's diagonal is NaN too
+    matrix[..., *np.triu_indices(player_count, 1), :] = pairs.clip(-1 if is_dependent else 0, 1)
+    return singles, matrix + matrix.swapaxes(-2, -3)
+
+
+def _create_result(outcome: _Outcome, design: Design) -> SensitivityResult:
+    """Return the result of `outcome`, with an axis over the outputs even if there is only one."""
+    indices, variance, error = outcome.estimates
+    model = design.inputs.reader.model
+    outputs = model.get_outputs(len(variance))
+    if not variance.any():
+        raise ValueError(
+            f"The model's {outputs.quantity} is constant on these inputs, so it has no variance to attribute."
+        )
+    (first, _, total), pairs = _split_indices(indices, design, bool(outcome.distribution))
+    effects = indices[len(first) : 2 * len(first)]  # not clipped, so that they add up to 1
+    form = model.form
+    is_posterior_mean = isinstance(form, KernelForm) and bool(form.get_ensemble().members.posteriors) and not form.link
+    result = SensitivityResult(
+        first, total, effects, pairs, variance, error, design.players.get_names(), outputs.column_names, outputs.label
+    )
+    return replace(
+        result, is_sampled=outcome.is_sampled, is_posterior_mean=is_posterior_mean, distribution=outcome.distribution
+    )
+
+# %% ../../nbs/sensitivity/13_indices.ipynb #6c5b6e35
 def compute_sensitivity_indices(
     model: Model,
     X: TableLike | None = None,
@@ -388,14 +403,10 @@ def compute_sensitivity_indices(
     draws = ModelDraws(fitted, draw_count, rng) if draw_count else None
     design = Design(inputs, players, sample_count, bool(second_order), int(rng.integers(2**63)))
     with single_threaded_blas:
-        results, draw_design = _Job(design, n_jobs, progress).compute_results(mixture, dependence == "auto")
-        outputs = fitted.get_outputs(len(results))
-        if not any(result.variance for result in results):
-            raise ValueError(
-                f"The model's {outputs.quantity} is constant on these inputs, so it has no variance to attribute."
-            )
+        outcome = _Job(design, n_jobs, progress).compute_outcome(mixture, dependence == "auto")
+        result = _create_result(outcome, design)
         if draws:
-            results = add_draws(results, draw_design(), draws, n_jobs, progress)
-    form = fitted.form
-    is_posterior_mean = isinstance(form, KernelForm) and bool(form.get_ensemble().members.posteriors) and not form.link
-    return replace(stack_results(results, outputs), is_posterior_mean=is_posterior_mean)
+            indices = estimate_draws(outcome.estimates.indices, outcome.create_design(), draws, n_jobs, progress)
+            singles, pairs = _split_indices(indices, design, bool(outcome.distribution))
+            result = replace(result, draws=singles, second_order_draws=pairs)
+    return result if len(outcome.estimates.variance) > 1 else select_output(result, 0, result.output_label)

@@ -18,12 +18,13 @@ from numpy.polynomial import chebyshev
 from numpy.polynomial import polynomial as poly
 from scipy.special import factorial
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
 from ..core.parallel import report_step
 from ..core.simd import LANE_COUNT, to_tiles
-from ..kernels.statistics import ColumnSum
+from ..kernels.mixtures import Mixture
+from ..kernels.statistics import compute_statistic
 from ..products.sums import is_shortenable, shorten_terms
 from .components import Component, compute_slices, shift_polynomial
 from .marginals import NoExactSolverError, Rule
@@ -32,38 +33,68 @@ from .pair_games import ProductTiles
 MAX_PAIR_FACTORS = 10**11  # pairs of products times inputs
 MAX_COEFFICIENTS = 250_000_000
 _INITIAL_RANK = 16
-
-
-def _compute_unit_factors(term: Component, scales: Floats, input_index: int, rule: Rule) -> tuple[Floats, Floats]:
-    """Return the factors of unit norm as (nodes, points), and their norms. `scales` holds each point's s."""
-    columns = term.get_columns(input_index)
-    values = rule.columns[term.column_map]
-    [factors] = term.compute_factors(columns, values) * np.sqrt(rule.weights)[:, None]
-    if term.terms.degree:
-        dots = term.compute_dots(columns, values - rule.weights @ values)
-        factors *= poly.polyval(dots * scales, 1 / np.cumprod([1.0, *range(1, term.terms.degree + 1)]))
-    norms = np.sqrt(np.einsum("ij,ij->j", factors, factors))
-    return factors / np.maximum(norms, 1e-150), norms
+_RARE_NORM = 5e-4  # the root of the probability of the distances that a shortened mixture leaves out
+_BLOCK_SIZE = BLOCK_BYTES // 32  # a block of factors has several temporary copies
 
 
 class _Products(NamedTuple):
-    """The products of a component with one term, whose weights include the norms of the factors."""
+    """One product for each term and point of `component`. The terms' coefficients are part of `weights`."""
 
-    term: Component
-    scales: Floats
-    means: Floats  # (inputs, points)
+    component: Component
+    weights: Floats  # (terms, points)
+    scales: Floats  # (terms, points): the s of a polynomial's series
 
-    def compute_factors(self, input_index: int, rule: Rule) -> Floats:
-        return _compute_unit_factors(self.term, self.scales, input_index, rule)[0]
+    def select_terms(self, terms: slice | Bools) -> _Products:
+        group = self.component.terms
+        group = replace(group, coefficients=group.coefficients[terms], rates=group.rates[terms])
+        return _Products(replace(self.component, terms=group), self.weights[terms], self.scales[terms])
+
+    def split_terms(self, rules: Sequence[Rule]) -> Iterator[_Products]:
+        """Yield blocks whose factors fit into memory."""
+        capacity = _BLOCK_SIZE / (self.weights.shape[1] * max(len(rule.weights) for rule in rules))
+        return map(self.select_terms, split_range(len(self.weights), capacity))
+
+    def compute_factors(self, input_index: int, rule: Rule) -> tuple[Floats, Floats]:
+        """Return the factors of unit norm as (terms, nodes, points), and their norms."""
+        columns = self.component.get_columns(input_index)
+        values = rule.columns[self.component.column_map]
+        factors = self.component.compute_factors(columns, values) * np.sqrt(rule.weights)[:, None]
+        if degree := self.component.terms.degree:
+            dots = self.component.compute_dots(columns, values - rule.weights @ values)
+            factors *= poly.polyval(dots * self.scales[:, None], 1 / np.cumprod([1.0, *range(1, degree + 1)]))
+        norms = np.sqrt(np.einsum("tvp,tvp->tp", factors, factors))
+        factors /= np.maximum(norms, 1e-150)[:, None]
+        return factors, norms
+
+    def normalize(self, rules: Sequence[Rule]) -> _Products:
+        """Return the products with weights that include the norms of their factors."""
+        weights = self.weights
+        for input_index, rule in enumerate(rules):
+            weights = weights * self.compute_factors(input_index, rule)[1]
+            report_step()
+        return self._replace(weights=weights)
 
 
-def _create_products(term: Component, weights: Floats, scales: Floats, rules: Sequence[Rule]) -> _Products:
-    means = np.empty((len(rules), len(weights)))
-    for input_index, rule in enumerate(rules):
-        factors, norms = _compute_unit_factors(term, scales, input_index, rule)
-        means[input_index] = np.sqrt(rule.weights) @ factors
-        weights = weights * norms
-    return _Products(replace(term, weights=weights), scales, means)
+def _create_products(component: Component, rates: Floats, weights: Floats, scales: float | Floats = 0.0) -> _Products:
+    terms = replace(component.terms, coefficients=np.ones(len(rates)), rates=rates)
+    return _Products(replace(component, terms=terms), weights, np.broadcast_to(scales, weights.shape))
+
+
+def _split_points(component: Component, rules: Sequence[Rule]) -> Iterator[Component]:
+    tile_count = max(1, _BLOCK_SIZE // (LANE_COUNT * max(len(rule.weights) for rule in rules)))
+    return map(component.select_points, split_range(len(component.points), LANE_COUNT * tile_count))
+
+
+def _measure_terms(component: Component, rates: Floats, rules: Sequence[Rule]) -> Floats:
+    """Return the sum of the weighted products' norms for each of `rates`, without the polynomial."""
+    component = replace(component, terms=replace(component.terms, polynomial=np.ones(1)))
+    magnitudes = np.zeros(len(rates))
+    for part in _split_points(component, rules):
+        products = _create_products(part, rates, np.tile(np.abs(part.weights), (len(rates), 1)))
+        magnitudes += np.concatenate(
+            [block.normalize(rules).weights.sum(axis=1) for block in products.split_terms(rules)]
+        )
+    return magnitudes
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #af73f161
 @cache
@@ -83,58 +114,68 @@ def _create_power_rule(degree: int, bit_count: int) -> tuple[Floats, Floats]:
     lagrange = [quotient / poly.polyval(root, quotient) for root, quotient in zip(roots, quotients, strict=True)]
     return nodes, np.array(lagrange, dtype=np.float64)[:, : degree + 1] * factorials
 
-# %% ../../nbs/sensitivity/06_product_basis.ipynb #b37d0eb7
-def _expand_polynomial(term: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
-    """Yield products whose sum is within `tolerance` of a term with a polynomial."""
-    degree = term.terms.degree
-    centers, variances, squared_norms = np.zeros((3, len(term.weights)))
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #0a142070
+def _expand_polynomial(part: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
+    """Yield products for each term of a component with a polynomial. Their sum is within `tolerance` of it."""
+    terms = part.terms
+    centers, variances, squared_norms = np.zeros((3, len(part.weights)))
     for input_index, rule in enumerate(rules):
-        dots = term.compute_dots(term.get_columns(input_index), rule.columns[term.column_map])
+        dots = part.compute_dots(part.get_columns(input_index), rule.columns[part.column_map])
         centers += rule.weights @ dots
         squares = np.square(dots - rule.weights @ dots)
         variances += rule.weights @ squares
-        squared_norms += (rule.weights @ squares**degree) ** (1 / degree)
+        squared_norms += (rule.weights @ squares**terms.degree) ** (1 / terms.degree)
     # The spread bounds the high moments. A sum of many bounded inputs has those of a normal distribution.
-    spreads = np.sqrt(np.maximum(4 * squared_norms, 2 * degree * variances) + 1e-200)
-    powers = term.weights * shift_polynomial(term.terms.polynomial, centers) * spreads ** np.arange(degree + 1)[:, None]
-    magnitude = _create_products(term, np.abs(powers).sum(axis=0), 0 * spreads, rules).term.weights.sum()
-    bit_count = np.ceil(np.log2(magnitude + 1e-300) - np.log2(tolerance + 1e-300)).clip(0, 100)
-    for node, node_weights in zip(*_create_power_rule(degree, int(bit_count)), strict=True):
-        yield _create_products(term, node_weights @ powers, node / spreads, rules)
+    spreads = np.sqrt(np.maximum(4 * squared_norms, 2 * terms.degree * variances) + 1e-200)
+    powers = (
+        part.weights * shift_polynomial(terms.polynomial, centers) * spreads ** np.arange(terms.degree + 1)[:, None]
+    )
+    magnitudes = _measure_terms(replace(part, weights=np.abs(powers).sum(axis=0)), terms.rates, rules)
+    bit_counts = np.log2(np.abs(terms.coefficients) * magnitudes + 1e-300) - np.log2(tolerance / len(terms) + 1e-300)
+    for coefficient, rates, bit_count in zip(terms.coefficients, terms.rates, bit_counts.clip(0, 100), strict=True):
+        nodes, weights = _create_power_rule(terms.degree, int(np.ceil(bit_count)))
+        yield _create_products(
+            part, np.tile(rates, (len(nodes), 1)), coefficient * weights @ powers, nodes[:, None] / spreads
+        )
 
-# %% ../../nbs/sensitivity/06_product_basis.ipynb #09cd776d
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #05cf24a3
 def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
-    """Return the component with a mixture that changes it by at most `tolerance` on the nodes."""
+    """Return the component with a mixture that changes it by at most `tolerance` in the root mean square."""
     terms = component.terms
     [distance] = terms.distances
-    extremes = np.zeros((2, len(component.points)))
-    for input_index in component.inputs:
-        columns = component.get_columns(input_index)
-        values = rules[input_index].columns[component.column_map]
-        partial_sum = ColumnSum(distance.statistic, distance.weights[columns])
-        distances = partial_sum.compute_pairwise(values, component.points[:, columns])
-        extremes += [distances.min(axis=0), distances.max(axis=0)]
-        for factor, x in component.select_column_factors(columns, values):
-            tolerance /= max(np.abs(factor.tabulate(x, component.points[:, factor.column])).max(), 1e-3)
-    high = max(extremes.max(), 1e-100)
+    extremes = np.zeros((2, 1, len(component.column_inputs)))
+    for input_index, rule in enumerate(rules):
+        values = rule.columns[component.column_map]
+        extremes[:, 0, component.get_columns(input_index)] = values.min(axis=0), values.max(axis=0)
+    largest = compute_statistic(distance.statistic, extremes, component.points).max(axis=0) @ distance.weights
+    high = max(largest.max(), 1e-100)
     # A Tanimoto mixture is multiplied by a dot product, which is at most the distance.
-    tolerance /= np.abs(component.weights).sum() * np.abs(terms.polynomial).sum() * high**terms.degree
-    return replace(component, terms=shorten_terms(terms, extremes.min(), high, tolerance))
+    tolerance /= 2**0.5 * np.abs(terms.polynomial).sum() * high**terms.degree
+    rates = np.geomspace(4, 4096, 6)[:, None] / high
+    magnitude, *magnitudes = _measure_terms(component, np.vstack([[0], rates]), rules) + 1e-150
+    low = np.max(np.log(_RARE_NORM * magnitude / magnitudes) / rates[:, 0])
+    if 0 < low < high:
+        short = shorten_terms(terms, low, high, tolerance / magnitude)
+        grid = low * np.linspace(0, 1, 64) ** 2
+        expected, actual = (Mixture(item.coefficients, item.rates[:, 0]).evaluate(grid) for item in (terms, short))
+        bounds = (np.abs(actual - expected) * np.exp((rates * grid).clip(max=300))).max(axis=1) * magnitudes
+        if bounds.min() <= tolerance:
+            return replace(component, terms=short)
+    return replace(component, terms=shorten_terms(terms, 0.0, high, tolerance / magnitude))
 
-
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #ee23716d
 def _generate_products(component: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
     """Yield products in blocks of points. Shortening and interpolation may each change their sum by `tolerance`."""
-    tile_count = max(1, BLOCK_BYTES // (8 * LANE_COUNT * max(len(rule.weights) for rule in rules)))
-    for points in split_range(len(component.points), LANE_COUNT * tile_count):
-        block = component.select_points(points)
-        share = tolerance * len(block.points) / len(component.points)
-        if is_shortenable(block.terms):
-            block = _shorten_component(block, rules, share)
-        for term in block.split_terms():
-            if term.terms.degree:
-                yield from _expand_polynomial(term, rules, share / len(block.terms))
-            else:
-                yield _create_products(term, term.terms.polynomial * term.weights, 0 * term.weights, rules)
+    if is_shortenable(component.terms):
+        component = _shorten_component(component, rules, tolerance)
+    terms = component.terms
+    order = np.argsort(terms.rates.sum(axis=1), kind="stable")  # a basis built in this order suits the wide terms
+    for part in _split_points(component, rules):
+        if terms.degree:
+            yield from _expand_polynomial(part, rules, tolerance * len(part.points) / len(component.points))
+        else:
+            weights = np.outer(terms.polynomial * terms.coefficients[order], part.weights)
+            yield _create_products(part, terms.rates[order], weights)
 
 
 def _check_product_count(product_count: int, input_count: int) -> None:
@@ -147,24 +188,22 @@ def _check_product_count(product_count: int, input_count: int) -> None:
 
 
 def _select_products(components: Sequence[Component], rules: Sequence[Rule], tolerance: float) -> list[_Products]:
-    """Return the products that remain after dropping the smallest, whose norms add up to at most `tolerance`."""
+    """Return the products that remain after dropping the smallest terms, whose norms add up to at most `tolerance`."""
     blocks = []
     large_count = 0
     for part in components:
-        for block in _generate_products(part, rules, tolerance / len(components)):
-            blocks.append(block)
-            large_count += int(np.count_nonzero(np.abs(block.term.weights) > tolerance))
-            _check_product_count(large_count, len(rules))
-            report_step()
-    norms = np.sort(np.abs(np.concatenate([[], *(block.term.weights for block in blocks)])))
-    norms = norms[norms.cumsum() > tolerance]
-    _check_product_count(len(norms), len(rules))
-    smallest = norms.min(initial=np.inf)
-    selected = []
-    for term, scales, means in blocks:
-        if (is_kept := np.abs(term.weights) >= smallest).any():
-            selected.append(_Products(term.select_points(is_kept), scales[is_kept], means[:, is_kept]))
-    return selected
+        for products in _generate_products(part, rules, tolerance / len(components)):
+            for block in products.split_terms(rules):
+                blocks.append(block.normalize(rules))
+                large_count += int(np.count_nonzero(np.abs(blocks[-1].weights) > tolerance))
+                _check_product_count(large_count, len(rules))
+    norms = [np.abs(block.weights).sum(axis=1) for block in blocks]
+    ordered = np.sort(np.concatenate([[], *norms]))
+    smallest = ordered[ordered.cumsum() > tolerance].min(initial=np.inf)
+    pairs = zip(blocks, norms, strict=True)
+    blocks = [block.select_terms(norm >= smallest) for block, norm in pairs if norm.max() >= smallest]
+    _check_product_count(sum(block.weights.size for block in blocks), len(rules))
+    return blocks
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #a4508d6c
 def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Floats, float]:
@@ -196,77 +235,98 @@ def _create_basis(blocks: Sequence[_Products], input_index: int, rule: Rule, tol
     residual = 0.0
     for block in blocks:
         if len(basis.T) < len(basis):
-            factors = block.compute_factors(input_index, rule) * block.term.weights
+            factors = np.hstack(list(block.compute_factors(input_index, rule)[0] * block.weights[:, None]))
             basis, error = _extend_basis(basis, factors, tolerance / len(blocks))
             residual += error
+            report_step()
     return basis, residual
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #cab32baf
+def _project_input(
+    blocks: Sequence[_Products], input_index: int, rule: Rule, tolerance: float
+) -> tuple[list[Floats], Ints, float]:
+    """Return one input's coefficients and each tile's length, within twice `tolerance` of variance, and the bound."""
+    basis, residual = _create_basis(blocks, input_index, rule, tolerance**0.5)
+    coefficients = [basis.T @ block.compute_factors(input_index, rule)[0] for block in blocks]
+    tails = [
+        np.matvec(np.sqrt(np.square(part[:, ::-1]).cumsum(axis=1)), np.abs(block.weights))[:, ::-1]
+        for part, block in zip(coefficients, blocks, strict=True)
+    ]
+    stacked = np.vstack(tails)  # (terms, coefficients)
+    total = 2 * stacked.sum(axis=0)
+    lengths = []
+    for position, tail in enumerate(tails):
+        is_kept = (tail * total > tolerance / len(stacked)) | (np.arange(len(total)) == 0)
+        tiles = to_tiles(coefficients[position][is_kept].T)
+        coefficients[position] = tiles.reshape(-1, LANE_COUNT)
+        lengths.append(np.tile(is_kept.sum(axis=1), len(tiles)))
+    report_step()
+    return coefficients, np.concatenate(lengths), residual**2 + tolerance
+
+
 def _project_products(
-    blocks: Sequence[_Products],
-    rules: Sequence[Rule],
-    input_players: Ints,
-    tolerance: float,
-    variance_tolerance: float,
+    blocks: Sequence[_Products], rules: Sequence[Rule], input_players: Ints, tolerance: float
 ) -> tuple[ProductTiles, float]:
-    """Return the coefficients, truncated within `tolerance`, and the variance outside the bases."""
-    tiles = []  # for each input and block, as (tiles, coefficients, lanes)
+    """Return the tiles of coefficients, and a bound on the variance that they lose: `tolerance` if possible."""
+    coefficients: list[Floats] = []
+    weights = [to_tiles(block.weights.T, pad_with_zeros=True) for block in blocks]  # (point tiles, terms, lanes)
+    term_counts = [len(tile) for part in weights for tile in part]
+    lengths = np.zeros((len(rules), sum(term_counts)), dtype=np.intp)
     lost_variance = 0.0
-    coefficient_count = 0
     for input_index, rule in enumerate(rules):
-        basis, residual = _create_basis(blocks, input_index, rule, (variance_tolerance / len(rules)) ** 0.5)
-        lost_variance += residual**2
-        for block in blocks:
-            coefficients = basis.T @ block.compute_factors(input_index, rule)
-            tail_norms = np.sqrt(np.square(coefficients[:0:-1]).cumsum(axis=0)) @ np.abs(block.term.weights)
-            length = 1 + np.count_nonzero(tail_norms > tolerance / (len(rules) * len(blocks)))
-            tiles.append(to_tiles(coefficients[:length].T))
-            coefficient_count += tiles[-1].size
-            report_step()
-        if coefficient_count > MAX_COEFFICIENTS:
+        parts, lengths[input_index], error = _project_input(blocks, input_index, rule, tolerance / (2 * len(rules)))
+        coefficients += parts
+        lost_variance += error
+        if LANE_COUNT * lengths.sum() > MAX_COEFFICIENTS:
             raise NoExactSolverError(
                 f"The model's factors need over {MAX_COEFFICIENTS:,} coefficients. Pass fewer rows in X."
             )
-    lengths = np.repeat([part.shape[1] for part in tiles], [len(part) for part in tiles])
     return ProductTiles(
-        np.concatenate([to_tiles(block.term.weights[:, None], pad_with_zeros=True)[:, 0] for block in blocks]),
-        np.concatenate([part.reshape(-1, LANE_COUNT) for part in tiles]),
-        (lengths.cumsum() - lengths).reshape(len(rules), -1).T.copy(),
-        lengths.reshape(len(rules), -1).T.copy(),
+        np.concatenate([part.reshape(-1, LANE_COUNT) for part in weights]),
+        np.concatenate(coefficients),
+        (lengths.cumsum().reshape(lengths.shape) - lengths).T.copy(),
+        lengths.T.copy(),
         input_players.searchsorted(np.arange(input_players[-1] + 2)),
-        np.concatenate([to_tiles(block.term.ratios) for block in blocks]),
+        np.arange(len(term_counts)).repeat(term_counts),
+        np.concatenate([to_tiles(block.component.ratios) for block in blocks]),
     ), lost_variance
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #9ade0928
-def _compute_additive_variance(
-    components: Sequence[Component], blocks: Sequence[_Products], input_index: int, rule: Rule
+def _compute_effect(part: Component, input_index: int, rule: Rule) -> Floats:
+    """Return an additive component on the nodes of one input, up to a constant, as (nodes, outputs)."""
+    values = rule.columns[part.column_map]
+    if not part.terms.is_affine:
+        return compute_slices(part, input_index, rule.columns, part.sample[:1])[0]
+    dots = part.compute_dots(part.get_columns(input_index), values - rule.weights @ values)  # an offset would cancel
+    return dots @ (part.weights[:, None] * part.ratios)
+
+
+def _compute_additive_variances(
+    parts: Sequence[Component], blocks: Sequence[_Products], rules: Sequence[Rule]
 ) -> Floats:
-    """Return what the additive `components` add to the first-order variance of one input, for each output."""
-    parts = []
-    for part in components:
-        values = rule.columns[part.column_map]
-        if part.terms.is_affine:  # centered first, since a large offset would cancel
-            dots = part.compute_dots(part.get_columns(input_index), values - rule.weights @ values)
-            parts.append(dots @ (part.weights[:, None] * part.ratios))
-        elif input_index in part.inputs:
-            parts.append(compute_slices(part, input_index, rule.columns, part.sample[:1]))
-    if not parts:
-        return np.zeros(1)
-    effects = np.sqrt(rule.weights)[:, None] * (sum(parts) - rule.weights @ sum(parts))
-    covariates = effects.copy()
+    """Return what the additive `parts` add to the first-order variances, as (inputs, outputs)."""
+    variances = np.zeros((len(rules), parts[0].ratios.shape[1]))
+    effects = {}
+    for index, rule in enumerate(rules):
+        if values := [_compute_effect(part, index, rule) for part in parts if index in part.inputs]:
+            effects[index] = np.sqrt(rule.weights)[:, None] * (sum(values) - rule.weights @ sum(values))
+            variances[index] = np.square(effects[index]).sum(axis=0)
     for block in blocks:
-        weights = block.term.weights * np.delete(block.means, input_index, axis=0).prod(axis=0)
-        covariates += 2 * block.compute_factors(input_index, rule) @ (weights[:, None] * block.term.ratios)
-    return np.asarray(np.vecdot(effects.T, covariates.T))
+        means = [np.sqrt(rule.weights) @ block.compute_factors(index, rule)[0] for index, rule in enumerate(rules)]
+        for index, effect in effects.items():
+            weights = block.weights * np.delete(means, index, axis=0).prod(axis=0)
+            main_effect = np.einsum("tvp,tp->vp", block.compute_factors(index, rules[index])[0], weights)
+            variances[index] += 2 * np.vecdot(effect.T, (main_effect @ block.component.ratios).T)
+    return variances
 
 
 class Decomposition(NamedTuple):
     """A model as products, and the variance that its additive components add to each input."""
 
-    additive_variances: Floats  # (outputs, inputs), or with one row of zeros
+    additive_variances: Floats  # (inputs, outputs), or with one column of zeros
     error: float  # a bound on the root mean square of what was dropped
     products: ProductTiles | None = None
-    lost_variance: float = 0.0  # outside the bases
+    lost_variance: float = 0.0  # outside the bases, and by truncation
     noise: float = 0.0  # the root mean square of the factors' rounding errors
 
 
@@ -281,13 +341,12 @@ def decompose_components(
     additive = [part for part in parts if part.is_additive]
     others = [part for part in parts if not part.is_additive]
     blocks = _select_products(others, rules, tolerance)
-    columns = [_compute_additive_variance(additive, blocks, *item) for item in enumerate(rules)]
-    variances = np.column_stack(np.broadcast_arrays(*columns))
-    # Dropping and truncation apply to every product, and shortening and interpolation only to some.
-    step_count = max((2 + is_shortenable(part.terms) + (part.terms.degree > 0) for part in others), default=0)
+    variances = _compute_additive_variances(additive, blocks, rules) if additive else np.zeros((len(rules), 1))
+    # Dropping applies to every product, and shortening and interpolation only to some.
+    step_count = max((1 + is_shortenable(part.terms) + (part.terms.degree > 0) for part in others), default=0)
     if not blocks:
         return Decomposition(variances, step_count * tolerance)
-    products, lost_variance = _project_products(blocks, rules, input_players, tolerance, variance_tolerance)
-    operation_count = len(rules) * (1 + max(block.term.terms.degree for block in blocks))
+    products, lost_variance = _project_products(blocks, rules, input_players, variance_tolerance)
+    operation_count = len(rules) * (1 + max(block.component.terms.degree for block in blocks))
     noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(products.weights))
     return Decomposition(variances, step_count * tolerance, products, lost_variance, noise)
