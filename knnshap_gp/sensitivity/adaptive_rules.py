@@ -19,7 +19,7 @@ from ..core.parallel import report_step
 from ..core.semivalues import Shapley, compute_gauss_rule
 from ..kernels.statistics import Statistic, compute_statistic
 from ..products.sums import is_shortenable, shorten_terms
-from .components import Component, compute_slices
+from .components import Component, compute_slices, scale_terms
 from .marginals import ContinuousMarginal, InputDistribution, KernelColumns, Rule
 
 MAX_PANELS = 4096
@@ -52,7 +52,7 @@ def _get_panel_rules() -> tuple[Floats, Floats]:
 def _measure_steps(component: Component, input_index: int, values: Floats) -> Floats:
     """Return each panel's largest exponent between neighboring nodes of one rule, for the narrowest large term."""
     columns = component.get_columns(input_index)
-    magnitudes = np.abs(component.terms.coefficients)
+    magnitudes = np.abs(scale_terms(component, input_index))
     rates = component.rates[magnitudes >= magnitudes.max() / 100][..., columns].max(axis=0)
     points = component.points[:, columns]
     # Beyond these margins every term is constant.
@@ -132,9 +132,9 @@ def _shorten_for_slices(component: Component) -> Component:
     terms = component.terms
     if not (is_shortenable(terms) and component.is_rbf):
         return component
-    high = 4 * np.ptp(np.vstack([component.points, component.sample]), axis=0) ** 2 @ terms.distances[0].weights
-    tolerance = 1000 * terms.tolerance * terms.coefficients.sum()
-    return replace(component, terms=shorten_terms(terms, 0.0, max(high, 1.0), tolerance))
+    high = np.ptp(np.vstack([component.points, component.sample]), axis=0) ** 2 @ terms.distances[0].weights
+    tolerance = 10_000 * terms.tolerance * terms.coefficients.sum()
+    return replace(component, terms=shorten_terms(terms, 0.0, max(float(high), 1.0), tolerance))
 
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #89c078a6
 @dataclass(frozen=True)
@@ -145,6 +145,7 @@ class RuleBuilder:
     components: Sequence[Component]
     noise: float | Floats  # the rounding error of each output's predictions
     tolerance: float  # of each rule, relative to the variance
+    max_coarse_count: int = MAX_PANELS  # the most panels that a length scale may require
 
     @cached_property
     def _short_components(self) -> list[Component]:
@@ -169,13 +170,14 @@ class RuleBuilder:
         return np.asarray(np.max(steps, axis=0, initial=0) > _MAX_STEP_EXPONENT)
 
     def _check_length_scales(self, index: int, marginal: ContinuousMarginal) -> None:
-        """Raise a ValueError if most of `MAX_PANELS` equal panels are too wide, without evaluating the model."""
-        positions = (np.arange(0, MAX_PANELS, 16)[:, None] + _get_panel_rules()[0]) / MAX_PANELS
+        """Raise a ValueError if most of `max_coarse_count` equal panels are too wide, without evaluating the model."""
+        positions = np.arange(64)[:, None] / 64 + _get_panel_rules()[0] / self.max_coarse_count
         columns = self.distribution.transform_values(index, marginal.map_positions(positions.ravel())[0])
         if self._find_coarse_panels(index, columns).mean() > 0.5:
             raise ValueError(
                 f"The kernel's length scale is too far below the range of {marginal.name}: integrating over it needs "
-                f"more than {MAX_PANELS * _PANEL_NODE_COUNT:,} nodes. Increase the length scale, or pass rows as X."
+                f"more than {self.max_coarse_count * _PANEL_NODE_COUNT:,} nodes, the limit for this model. Increase "
+                "the length scale or its lower bound, or pass rows as X."
             )
 
     def _evaluate_panels(self, index: int, marginal: ContinuousMarginal, starts: Floats, widths: Floats) -> _Panels:

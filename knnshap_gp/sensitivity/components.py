@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['MAX_DEGREE', 'CACHED_FACTOR_COUNT', 'shift_polynomial', 'Component', 'create_slope_terms', 'create_components',
-           'get_sharing_key', 'merge_outputs', 'compute_slices']
+           'get_sharing_key', 'merge_outputs', 'estimate_peak_deviation', 'scale_terms', 'compute_slices']
 
 # %% ../../nbs/sensitivity/03_components.ipynb #ee5abdb8
 from collections.abc import Iterator, Sequence
@@ -75,6 +75,11 @@ class Component:
         is_used = self.rates.any(axis=(0, 1))
         is_used[[factor.column for factor in self.terms.factors]] = True
         return np.unique(self.column_inputs[is_used])
+
+    @cached_property
+    def concentrations(self) -> Floats:
+        """Approximately minus the logarithm of each factor's mean square, as (terms, columns)."""
+        return np.asarray(np.log1p(8 * self.rates.sum(axis=1) * self.sample.var(axis=0)) / 2)
 
     @cached_property
     def probe_weights(self) -> Floats:
@@ -168,11 +173,19 @@ def merge_outputs(parts: Sequence[Component], units: Floats) -> Component:
     largest = np.abs(weights).max(axis=1)
     return replace(first, weights=largest, ratios=weights / np.maximum(largest, 1e-300)[:, None])
 
+# %% ../../nbs/sensitivity/03_components.ipynb #426b9406
+def estimate_peak_deviation(component: Component) -> float:
+    """Return half the approximate norm of a component whose peaks fill less than a tenth of the space, or else 0."""
+    coefficients = np.abs(component.terms.coefficients)
+    norm = coefficients @ np.exp(-component.concentrations.sum(axis=1) / 2)
+    has_peaks = component.is_rbf and not (component.terms.dot or component.terms.factors)
+    is_isolated = has_peaks and len(component.points) * norm**2 < coefficients.sum() ** 2 / 10
+    return float(is_isolated * norm * np.linalg.norm(component.terms.polynomial[0] * component.weights) / 2)
+
 # %% ../../nbs/sensitivity/03_components.ipynb #8d19f4dd
-def _compute_probe_scales(component: Component, input_index: int) -> Floats:
-    """Return each term's approximate mean over the other inputs, relative to the largest. A narrow term's is small."""
-    exponents = np.log1p(4 * component.rates.sum(axis=1) * component.sample.var(axis=0))
-    exponents = exponents @ (component.column_inputs != input_index) / 2
+def scale_terms(component: Component, input_index: int) -> Floats:
+    """Return each coefficient times its term's approximate mean over the other inputs, relative to the largest mean."""
+    exponents = component.concentrations @ (component.column_inputs != input_index)
     return np.asarray(component.terms.coefficients * np.exp(exponents.min() - exponents))
 
 
@@ -186,7 +199,7 @@ def compute_slices(
     polynomial = component.terms.polynomial
     if component.terms.degree:
         polynomial = shift_polynomial(polynomial, component.compute_dots(other_columns, rows[:, other_columns]))
-    scales = _compute_probe_scales(component, input_index) if len(component.terms) > 1 else np.ones(1)
+    scales = scale_terms(component, input_index)
     slices = np.zeros((len(values), component.ratios.shape[1], len(rows)))
     probe = np.zeros(len(values))
     capacity = CACHED_FACTOR_COUNT / len(component.points)

@@ -8,7 +8,7 @@ __all__ = ['FEATURE_COUNT', 'PosteriorDraws']
 # %% ../../nbs/sensitivity/11_draws.ipynb #71acd1da
 from collections.abc import Mapping
 from dataclasses import replace
-from math import prod
+from math import factorial, prod
 from operator import methodcaller
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from scipy.linalg import solve_triangular
 from scipy.special import logsumexp
 
 from ..core.arrays import Bools, Floats
+from ..core.jit import jit_unmanaged
 from ..core.tables import to_dense
 from ..kernels.column_map import TransformedRows
 from ..kernels.kernel_form import evaluate_kernel_matrix
@@ -87,7 +88,23 @@ def _extract_bases(kernel: Kernel, bases: dict[ColumnFactor, _Eigenbasis]) -> Ke
         return type(kernel)(_extract_bases(kernel.left, bases), _extract_bases(kernel.right, bases))
     return kernel
 
-# %% ../../nbs/sensitivity/11_draws.ipynb #623f7198
+# %% ../../nbs/sensitivity/11_draws.ipynb #e1989bdd
+_COSINE_SERIES = tuple((-1) ** k * (2 * np.pi) ** (2 * k) / factorial(2 * k) for k in reversed(range(14)))
+
+
+@jit_unmanaged
+def _apply_cosines(values: Floats, phases: Floats, amplitudes: Floats) -> None:
+    """Replace `values` by `amplitudes * cos(values + phases)`."""
+    for row in range(len(values)):
+        for column in range(len(phases)):
+            periods = (values[row, column] + phases[column]) * (0.5 / np.pi)
+            square = (periods - np.rint(periods)) ** 2
+            cosine = 0.0
+            for k in range(len(_COSINE_SERIES)):
+                cosine = cosine * square + _COSINE_SERIES[k]
+            values[row, column] = amplitudes[column] * cosine
+
+# %% ../../nbs/sensitivity/11_draws.ipynb #4f1a6d2d
 class _Features(NamedTuple):
     """The features `amplitudes * cos(x @ frequencies + phases) * prod(x @ slopes + offsets)`, times any projections."""
 
@@ -99,13 +116,13 @@ class _Features(NamedTuple):
     projections: list[tuple[_Eigenbasis, Floats]]  # with signs of shape (rank, features)
 
     def evaluate(self, rows: Floats) -> Floats:
-        values: Floats = rows @ self.frequencies + self.phases
-        np.cos(values, out=values)
+        values: Floats = rows @ self.frequencies
+        _apply_cosines(values, self.phases, self.amplitudes)
         for slopes, offsets in zip(self.slopes, self.offsets, strict=True):
             values *= rows @ slopes + offsets
         for basis, signs in self.projections:
             values *= basis.evaluate(rows) @ signs
-        return values * self.amplitudes
+        return values
 
 
 def _draw_normals(is_active: Bools, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -28,9 +28,15 @@ from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import KernelForm
 from ..kernels.kernels import Unsupported
 from ..readers.models import Model, read_model
-from .adaptive_rules import RuleBuilder
+from .adaptive_rules import MAX_PANELS, RuleBuilder
 from .coefficient_tensor import estimate_tensor_seconds, sum_tensor
-from .components import Component, create_components, get_sharing_key, merge_outputs
+from knnshap_gp.sensitivity.components import (
+    Component,
+    create_components,
+    estimate_peak_deviation,
+    get_sharing_key,
+    merge_outputs,
+)
 from .conditional import ConditionalDesign, compute_conditional_indices
 from .estimates import AnyDesign, ModelDraws, estimate_draws, sample_indices
 from .input_checks import check_bounds, verify_form, verify_sample
@@ -51,10 +57,18 @@ MAX_INDEX_ERROR = 1e-4
 _TARGET_ERROR = 1e-6
 _RULE_TOLERANCE = 1e-7  # of all inputs together, relative to the variance
 _VARIANCE_TOLERANCE = 5e-8  # of the bases, of skipped pairs and of rounding, relative to the variance
-_MODEL_TOLERANCE = 4e-8  # of each approximation of the model, relative to its standard deviation
+_MODEL_TOLERANCE = 6e-8  # of each approximation of the model, relative to its standard deviation
 _MIN_VARIANCE = 1e-300
 _MAX_MERGED_OUTPUTS = 128
 _MAX_MERGED_SUMS = 2**17
+_PANEL_BUDGET = 2**14
+
+
+def _get_panel_limit(components: Sequence[Component]) -> int:
+    """Return the most panels that a length scale may require: one per point, or more if the model is small."""
+    point_count = sum(len(part.points) for part in components)
+    size = sum(len(part.points) * len(part.terms) ** 0.5 for part in components)
+    return min(MAX_PANELS, max(point_count, 64, int(_PANEL_BUDGET / size)))
 
 # %% ../../nbs/sensitivity/13_indices.ipynb #c8376092
 @dataclass(frozen=True)
@@ -77,7 +91,8 @@ class _Analysis:
         units = np.append(1, scales[1:] / scales[0])
         noises = noises / units
         components = [merge_outputs(parts, units) for parts in zip(*outputs, strict=True)]
-        builder = RuleBuilder(self.distribution, components, 16 * noises, _RULE_TOLERANCE / len(players))
+        limit = _get_panel_limit(components)
+        builder = RuleBuilder(self.distribution, components, 16 * noises, _RULE_TOLERANCE / len(players), limit)
         rules = [builder.create_rule(index) for index in range(len(players))]
         tolerance = _VARIANCE_TOLERANCE * scales[0] ** 2
         decomposition = decompose_components(components, rules, players, _MODEL_TOLERANCE * scales[0], tolerance)
@@ -120,7 +135,8 @@ class _Analysis:
             raise NoExactSolverError(NO_PRODUCT_FORM.format(components.reason))
         verify_form(self.distribution)
         predictions, noises = self.distribution.sample_outputs
-        scales = predictions.std(axis=0)
+        peaks = [max(map(estimate_peak_deviation, parts), default=0) for parts in components]
+        scales = np.maximum(predictions.std(axis=0), peaks)
         indices = np.zeros((self._index_count, len(scales)))
         variances = np.zeros(len(scales))
         errors = np.full(len(scales), np.inf)

@@ -6,10 +6,10 @@
 __all__ = ['SHAPLEY_TOLERANCE', 'ProductTiles', 'PairLoop']
 
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #9a24bc6a
+import itertools
 import math
 import operator
 from functools import cache
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -135,11 +135,12 @@ def _sum_pair_games(
             weight = weight + weight if first != second else weight
             for node in range(len(rule) - 1, -1, -1):
                 t = _to_number(broadcast(rule[node, 0]), extended)
-                product = weight * _to_number(broadcast(rule[node, 1]), extended)
+                product = weight * _to_number(broadcast(rule[node, 1] if 0 < node < len(rule) - 1 else 1.0), extended)
                 first_row = lane * lane_stride + player_count * ((node > 0) + (node == len(rule) - 1))
                 for j in range(player_count - 1, -1, -1):
-                    _store_number(suffixes, j, product * _load_number(gap, j, extended))
-                    product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
+                    player_gap = _load_number(gap, j, extended)
+                    _store_number(suffixes, j, product * player_gap)
+                    product = product * (_load_number(absent, j, extended) + t * player_gap)
                 product = _to_number(broadcast(1.0), extended)
                 for j in range(player_count):
                     row = first_row + j
@@ -158,14 +159,25 @@ def _sum_pair_games(
                 prefix = prefix * _load_number(absent, j, extended)
         left = products.point_tiles[first]
         right = products.point_tiles[second]
-        if output_count == 1:
-            _flush_sums(sums, totals, extended)
-        elif (
-            position + 1 == len(tile_pairs)
-            or products.point_tiles[tile_pairs[position + 1, 1]] != right
-            or tile_pairs[position + 1, 0] != first
+        following = tile_pairs[position + 1 : position + 2]
+        if (
+            lane_stride
+            and len(following)
+            and following[0, 0] == first
+            and products.point_tiles[following[0, 1]] == right
         ):
+            continue
+        end_weight = _to_number(broadcast(rule[0, 1]), extended)
+        for lane in range(LANE_COUNT if lane_stride else 1):  # the two ends are part of the integral
+            for row in range(lane * lane_stride + player_count, lane * lane_stride + 2 * player_count):
+                ends = _load_number(sums, row - player_count, extended) + _load_number(
+                    sums, row + player_count, extended
+                )
+                _store_number(sums, row, _load_number(sums, row, extended) + end_weight * ends)
+        if lane_stride:
             _flush_outputs(sums, products.ratios[left], products.ratios[right], totals, extended)
+        else:
+            _flush_sums(sums, totals, extended)
 
 
 @jit
@@ -218,39 +230,59 @@ SHAPLEY_TOLERANCE = 1e-8
 
 
 @cache
-def _select_shapley_rule(player_count: int) -> Floats:
-    """Return the shortest Lobatto rule that integrates the powers of t below `player_count`, as (nodes, 2)."""
+def _list_shapley_rules(player_count: int) -> list[Floats]:
+    """Return Lobatto rules of growing length as (nodes, 2). The last integrates the powers below `player_count`."""
     powers = np.arange(player_count)
-    for node_count in count(2):
+    rules = []
+    for node_count in itertools.count(2):
         nodes, weights = compute_lobatto_rule(node_count)
-        if np.abs(nodes ** powers[:, None] @ weights - 1 / (powers + 1)).max() <= SHAPLEY_TOLERANCE:
+        is_accurate = np.abs(nodes ** powers[:, None] @ weights - 1 / (powers + 1)).max() <= SHAPLEY_TOLERANCE
+        if is_accurate or node_count in (3, 4, 5, 7, 10):
+            rules.append(np.column_stack([nodes, weights]))
+        if is_accurate:
             break
-    return np.column_stack([nodes, weights])
+    return rules
+
+
+def _measure_rule(products: ProductTiles, rule: Floats) -> Floats:
+    """Return the sum in each tile of the root of each weighted product's error with itself under `rule`."""
+    absent = np.multiply.reduceat(products.coefficients[products.starts], products.input_starts[:-1], axis=1) ** 2
+    errors = absent.prod(axis=1) - 1
+    for node, weight in rule:
+        mixed = absent + node * (1 - absent) + 1e-150
+        errors += weight * mixed.prod(axis=1) * np.sum((1 - absent) / mixed, axis=1)
+    return np.asarray(np.vecdot(np.abs(products.weights), np.sqrt(np.abs(errors) + 1e-15 * absent.shape[1])))
 
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #16c65ba2
 class PairLoop:
-    """The sum of all pairs' games. `error` bounds the effect of skipping and rounding: twice `tolerance` if possible."""
+    """The sum of all pairs' games, within an `error` of twice `tolerance` if possible, and `SHAPLEY_TOLERANCE`."""
 
     def __init__(self, products: ProductTiles, tolerance: float, *, has_pairs: bool) -> None:
         self._products = products
         self._has_pairs = has_pairs
         tile_count, input_count = products.lengths.shape
         player_count = len(products.input_starts) - 1
-        self._rule = _select_shapley_rule(player_count)
+        self._rules = _list_shapley_rules(player_count)
         pair_count = has_pairs * math.comb(player_count, 2)
         sum_count = products.ratios.shape[1] * (3 * player_count + pair_count)
         self._shape = (2 * sum_count, LANE_COUNT)
 
-        addition_count = len(self._rule) * max(LANE_COUNT, np.bincount(products.point_tiles).max())
+        addition_count = len(self._rules[-1]) * max(LANE_COUNT, int(np.bincount(products.point_tiles).max()))
         precision = 2.0**-53 * (products.lengths.max() + 4 * input_count + addition_count)
         self._magnitudes = _measure_tiles(products)
         total_magnitude = self._magnitudes.sum() ** 2
-        self._skip_threshold, skipped = _find_threshold(self._magnitudes, tolerance)
+        self._skip_threshold, skipped = _find_threshold(self._magnitudes, tolerance / 2)
         self._extend_threshold, magnitude = _find_threshold(self._magnitudes, tolerance / precision)
         self.error: float = skipped + precision * magnitude + precision**2 * total_magnitude
+        self._rule_bounds = []  # for each rule but the last
+        for rule in self._rules[:-1]:
+            errors = _measure_rule(products, rule)
+            threshold, error = _find_threshold(errors, tolerance / (2 * len(self._rules) - 2))
+            self._rule_bounds.append((errors, threshold))
+            self.error += error
 
         pair_seconds = COLUMN_SECONDS * products.lengths.sum() / tile_count
-        pair_seconds += NODE_SECONDS * len(self._rule) * player_count + SET_SECONDS * pair_count
+        pair_seconds += NODE_SECONDS * len(self._rules[-1]) * player_count + SET_SECONDS * pair_count
         pair_seconds += COLUMN_SECONDS * sum_count * len(products.ratios) / tile_count
         is_extended = magnitude < total_magnitude / 2
         self._tile_seconds = LANE_COUNT**2 * pair_seconds * (EXTENDED_COST_FACTOR if is_extended else 1)
@@ -262,9 +294,11 @@ class PairLoop:
         magnitudes = self._magnitudes[tile_pairs].prod(axis=1)
         is_needed = (tile_pairs[:, 0] <= tile_pairs[:, 1]) & (magnitudes > self._skip_threshold)
         is_extended = magnitudes > self._extend_threshold
-        for extended, is_selected in [(None, is_needed & ~is_extended), (True, is_needed & is_extended)]:
-            if len(selected := tile_pairs.compress(is_selected, axis=0)):
-                _sum_pair_games(self._products, selected, self._rule, self._has_pairs, extended, totals)
+        is_allowed = [errors[tile_pairs].prod(axis=1) <= threshold for errors, threshold in self._rule_bounds]
+        levels = np.argmax([*is_allowed, is_needed], axis=0)
+        for level, extended in itertools.product(range(len(self._rules)), [None, True]):
+            if len(selected := tile_pairs[is_needed & (levels == level) & (is_extended == bool(extended))]):
+                _sum_pair_games(self._products, selected, self._rules[level], self._has_pairs, extended, totals)
         return totals
 
     def run(self, n_jobs: int | None, progress: bool | None) -> Floats:
@@ -279,7 +313,4 @@ class PairLoop:
 
         run_blocks(self, blocks, add_block, seconds=self.seconds, n_jobs=n_jobs, progress=progress)
         sums = np.array([math.fsum(parts) for parts in totals.reshape(-1, 2 * LANE_COUNT).tolist()])
-        sums = sums.reshape(-1, self._products.ratios.shape[1])
-        first, inner, total, pairs = np.split(sums, (len(self._products.input_starts) - 1) * np.arange(1, 4))
-        end_weight = self._rule[0, 1]
-        return np.vstack([first / end_weight, first + inner + total, total / end_weight, pairs / end_weight])
+        return sums.reshape(-1, self._products.ratios.shape[1])

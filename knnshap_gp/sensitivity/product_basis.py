@@ -22,7 +22,7 @@ from ..core.arrays import Bools, Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
 from ..core.parallel import report_step
-from ..core.simd import LANE_COUNT, to_tiles
+from ..core.simd import LANE_COUNT, allocate_vectors, to_tiles
 from ..kernels.mixtures import Mixture
 from ..kernels.statistics import compute_statistic
 from ..products.sums import is_shortenable, shorten_terms
@@ -33,6 +33,7 @@ from .pair_games import ProductTiles
 MAX_PAIR_FACTORS = 10**11  # pairs of products times inputs
 MAX_COEFFICIENTS = 250_000_000
 _INITIAL_RANK = 16
+_SKETCH_SIZE = 64
 _RARE_NORM = 5e-4  # the root of the probability of the distances that a shortened mixture leaves out
 _BLOCK_SIZE = BLOCK_BYTES // 32  # a block of factors has several temporary copies
 
@@ -212,15 +213,15 @@ def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Flo
     tolerance = max(tolerance, 1e-15 * np.linalg.norm(factors, axis=0).sum())
     rng = np.random.default_rng(0)
     vectors = basis
-    added_count = 0
     while True:
         factors = factors - vectors @ (vectors.T @ factors)
         error = float(np.sqrt(np.einsum("ij,ij->j", factors, factors)).sum())
         if error <= tolerance or len(basis.T) >= max_rank:
             return basis, error
-        vector_count = min(4 + added_count // 2, len(factors.T), max_rank - len(basis.T))
-        added_count += vector_count
-        vectors = factors @ rng.standard_normal((len(factors.T), vector_count))
+        sketch = factors @ np.linalg.qr(rng.standard_normal((len(factors.T), min(_SKETCH_SIZE, len(basis))))).Q
+        squares, directions = np.linalg.eigh(sketch.T @ sketch)
+        threshold = squares.sum() * max((tolerance / error) ** 2 / 4, 1e-14)
+        vectors = sketch @ directions[:, squares.cumsum() >= threshold][:, ::-1][:, : max_rank - len(basis.T)]
         for _ in range(2):  # the first pass leaves rounding errors in the directions of small residuals
             vectors = np.linalg.qr(vectors - basis @ (basis.T @ vectors)).Q
         basis = np.hstack([basis, vectors])
@@ -233,11 +234,12 @@ def _create_basis(blocks: Sequence[_Products], input_index: int, rule: Rule, tol
     polynomials = np.cos(np.outer(angles, np.arange(min(len(values), _INITIAL_RANK))))
     basis = np.linalg.qr(np.sqrt(rule.weights)[:, None] * polynomials).Q
     residual = 0.0
-    for block in blocks:
-        if len(basis.T) < len(basis):
-            factors = np.hstack(list(block.compute_factors(input_index, rule)[0] * block.weights[:, None]))
-            basis, error = _extend_basis(basis, factors, tolerance / len(blocks))
+    term_count = sum(len(block.weights) for block in blocks)
+    for block in blocks if len(basis.T) < len(basis) else []:
+        for factors in block.compute_factors(input_index, rule)[0] * block.weights[:, None]:
+            basis, error = _extend_basis(basis, factors, (tolerance - residual) / term_count)
             residual += error
+            term_count -= 1
             report_step()
     return basis, residual
 
@@ -283,7 +285,7 @@ def _project_products(
             )
     return ProductTiles(
         np.concatenate([part.reshape(-1, LANE_COUNT) for part in weights]),
-        np.concatenate(coefficients),
+        np.concatenate(coefficients, out=allocate_vectors(1, int(lengths.sum()))[0]),
         (lengths.cumsum().reshape(lengths.shape) - lengths).T.copy(),
         lengths.T.copy(),
         input_players.searchsorted(np.arange(input_players[-1] + 2)),
