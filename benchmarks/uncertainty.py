@@ -61,14 +61,14 @@ def compare_with_sklearn(kernel: str) -> Row:
     }
 
 
-def compare_with_one_output() -> Row:
-    """Time the indices of 100 outputs that share an RBF kernel against those of one."""
-    model = fit_gp(331, 10)
+def compare_with_one_output(kernel: str) -> Row:
+    """Time the indices of 100 outputs that share a kernel against those of one."""
+    model = fit_gp(331, 10, kernel)
     analyze = partial(compute_sensitivity_indices, model, bounds=[(-3, 3)] * 10, progress=False)
     single_seconds = time_call(analyze).seconds
     model.fit(model.X_train_, np.sin(model.X_train_ @ make_normal_rows(10, 100) / 3))
     seconds = time_call(analyze).seconds
-    work = "sensitivity indices of 100 outputs, RBF GP, 331 × 10"
+    work = f"sensitivity indices of 100 outputs, {kernel} GP, 331 × 10"
     note = f"{seconds / single_seconds:.1f} times the time of one output"
     return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": note}
 
@@ -167,8 +167,8 @@ def compare_with_values(kernel: str, point_count: int, feature_count: int) -> Ro
 def measure_uncertainty() -> Iterator[Row]:
     """Yield the rows for sensitivity indices, feature effects and error bars."""
     yield from map(compare_with_scipy, KERNELS)
-    yield compare_with_one_output()
-    for arguments in [(50, 0.5, 1.5), (50, 1e-5, 1.5), (128, 0.5, 0.5)]:
+    yield from map(compare_with_one_output, KERNELS)
+    for arguments in [(50, 0.5, 1.5), (50, 1e-2, 1.5), (50, 1e-3, 1.5), (512, 0.5, 0.5)]:
         yield measure_rough_kernel(*arguments)
     yield from map(measure_draws, KERNELS)
     yield compare_sampling_with_scipy()

@@ -114,7 +114,7 @@ class _Panels(NamedTuple):
     starts: Floats
     widths: Floats
     weights: Floats  # (panels, nodes), negative for the Lobatto rule
-    columns: Floats  # (panels, nodes, the kernel columns of all column maps)
+    values: Floats  # (panels, nodes), before preprocessing
     slices: Floats  # (panels, nodes, outputs * rows)
     probes: Floats  # (panels, nodes, probes)
     is_coarse: Bools  # whether the model could vary unseen between the nodes
@@ -193,7 +193,7 @@ class RuleBuilder:
         is_coarse |= self._find_coarse_panels(index, columns)
         weights = widths[:, None] * density.reshape(shape) * signed_weights
         slices, probes = self._compute_slices(index, distinct)
-        return _Panels(starts, widths, weights, joined[is_new][inverse], slices[inverse], probes[inverse], is_coarse)
+        return _Panels(starts, widths, weights, values.reshape(shape), slices[inverse], probes[inverse], is_coarse)
 
     def _refine_panels(self, index: int, marginal: ContinuousMarginal) -> tuple[_Panels, float]:
         """Halve panels until their errors add up to `tolerance` or a limit is reached. Return them and that sum."""
@@ -226,9 +226,7 @@ class RuleBuilder:
             levels = marginal.get_tail_levels(panels.starts[:, None] + panels.widths[:, None] * _get_panel_rules()[0])
             error += _estimate_tail_error(panels.slices, panels.weights, levels, self.noise)
         is_gauss = panels.weights > 0
-        column_inputs = self.distribution.column_inputs
-        ends = np.cumsum([np.sum(inputs == index) for inputs in column_inputs.values()])
-        columns = dict(zip(column_inputs, np.hsplit(panels.columns[is_gauss], ends[:-1]), strict=True))
+        columns = self.distribution.transform_values(index, panels.values[is_gauss])
         rule = Rule(columns, panels.weights[is_gauss] / panels.weights[is_gauss].sum(), error)
         return rule.merge_duplicates() if len(panels.starts) > 1 else rule
 

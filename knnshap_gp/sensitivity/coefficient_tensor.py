@@ -10,6 +10,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.costs import BLOCK_BYTES, COLUMN_SECONDS, TENSOR_TILE_SECONDS
+from ..core.parallel import report_step
 from ..core.simd import LANE_COUNT
 from .pair_games import ProductTiles
 
@@ -32,6 +33,7 @@ def _sum_output(products: ProductTiles, output: int, has_pairs: bool) -> Floats:
         *factors, last = (
             products.coefficients[start : start + length] for start, length in zip(starts, lengths, strict=True)
         )
+        report_step()
         outer = weights
         for factor in factors:
             outer = outer[..., None, :] * factor

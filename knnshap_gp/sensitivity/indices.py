@@ -17,12 +17,13 @@ import numpy as np
 
 from ..core.arrays import Floats, RandomState, TableLike
 from ..core.parallel import check_run_options, count_steps, single_threaded_blas
+from ..core.tables import Table
 from ..core.validation import check_integer, check_option, check_result_size
 from ..dependence.detection import measure_dependence
 from ..dependence.mixture import DistributionLike, Gaussians, read_distribution
 from ..dependence.models import RowSampler, create_expectation
 from ..explanation.players import FeatureGroups
-from ..explanation.self_check import verify_outputs
+from ..explanation.self_check import compute_outputs, estimate_prediction_seconds, verify_outputs
 from ..kernels.column_map import TransformedRows
 from ..kernels.fitted_model import FittedModel
 from ..kernels.kernel_form import KernelForm
@@ -38,7 +39,7 @@ from knnshap_gp.sensitivity.components import (
     merge_outputs,
 )
 from .conditional import ConditionalDesign, compute_conditional_indices
-from .estimates import AnyDesign, ModelDraws, estimate_draws, sample_indices
+from .draws import ModelDraws
 from .input_checks import check_bounds, verify_form, verify_sample
 from knnshap_gp.sensitivity.marginals import (
     NO_PRODUCT_FORM,
@@ -62,6 +63,7 @@ _MIN_VARIANCE = 1e-300
 _MAX_MERGED_OUTPUTS = 128
 _MAX_MERGED_SUMS = 2**17
 _PANEL_BUDGET = 2**14
+_DRAW_SAMPLE_COUNT = 2048
 
 
 def _get_panel_limit(components: Sequence[Component]) -> int:
@@ -171,7 +173,7 @@ class _Analysis:
 # %% ../../nbs/sensitivity/13_indices.ipynb #eba7968f
 class _Outcome(NamedTuple):
     estimates: Estimates
-    create_design: Callable[[], AnyDesign]  # for posterior draws
+    create_design: Callable[[], Design | ConditionalDesign]  # for posterior draws
     is_sampled: bool = True
     distribution: str | None = None
 
@@ -184,19 +186,34 @@ class _Job:
     n_jobs: int | None
     progress: bool | None
 
+    def _sample_model(self, design: Design | ConditionalDesign, distribution: str | None = None) -> _Outcome:
+        """Estimate the indices from the model's own predictions."""
+        model = self.design.inputs.reader.model
+
+        def evaluate(table: Table) -> Floats:
+            return compute_outputs(model, TransformedRows(table, model.get_input_columns(table)))
+
+        estimates = design.estimate_indices(evaluate, estimate_prediction_seconds(model), self.n_jobs, self.progress)
+        return _Outcome(estimates, lambda: design, distribution=distribution)
+
+    def estimate_draws(self, outcome: _Outcome, draws: ModelDraws) -> Floats:
+        """Return the indices of the `draws` around the posterior mean's `outcome`, as (draws, indices, outputs)."""
+        design = replace(outcome.create_design(), sample_count=_DRAW_SAMPLE_COUNT)
+        estimates = design.estimate_indices(draws.evaluate, draws.row_seconds, self.n_jobs, self.progress)
+        indices = np.moveaxis(estimates.indices.reshape(*outcome.estimates.indices.shape, -1), 2, 0)
+        return np.asarray(indices[1:] + np.nan_to_num(outcome.estimates.indices - indices[0]))
+
     def _analyze_independent(self) -> _Outcome:
-        design = self.design
         try:
-            analysis = _Analysis(
-                InputDistribution(design.inputs, design.players), design.has_pairs, self.n_jobs, self.progress
-            )
             # The number of steps is unknown, since the rules and bases are adaptive.
             with count_steps(np.inf, self.progress):
-                return _Outcome(analysis.analyze(), lambda: design, is_sampled=False)
+                distribution = InputDistribution(self.design.inputs, self.design.players)
+                estimates = _Analysis(distribution, self.design.has_pairs, self.n_jobs, self.progress).analyze()
         except NoExactSolverError:
-            if not design.sample_count:
+            if not self.design.sample_count:
                 raise
-        return _Outcome(sample_indices(design, design.inputs.reader.model, self.n_jobs, self.progress), lambda: design)
+            return self._sample_model(self.design)
+        return _Outcome(estimates, lambda: self.design, is_sampled=False)
 
     def _analyze_dependent(self, mixture: Gaussians | None) -> _Outcome:
         inputs = self.design.inputs
@@ -228,8 +245,7 @@ class _Job:
         if not self.design.sample_count:
             raise NoExactSolverError(f"The indices of dependent features can't be computed, because {reason}.")
         design = create_design()
-        estimates = sample_indices(design, model, self.n_jobs, self.progress)
-        return _Outcome(estimates, lambda: design, distribution=str(design.sampler.mixture))
+        return self._sample_model(design, str(design.sampler.mixture))
 
     def compute_outcome(self, mixture: Gaussians | None, tests_dependence: bool) -> _Outcome:
         """Return the indices under `mixture`, or else under the distribution of `X` and `bounds`."""
@@ -303,12 +319,12 @@ def _create_result(outcome: _Outcome, design: Design) -> SensitivityResult:
     effects = indices[len(first) : 2 * len(first)]  # not clipped, so that they add up to 1
     form = model.form
     is_posterior_mean = isinstance(form, KernelForm) and bool(form.get_ensemble().members.posteriors) and not form.link
+    names = design.players.get_names()
     result = SensitivityResult(
-        first, total, effects, pairs, variance, error, design.players.get_names(), outputs.column_names, outputs.label
+        first, total, effects, pairs, variance, error, names, outputs.column_names, outputs.label
     )
-    return replace(
-        result, is_sampled=outcome.is_sampled, is_posterior_mean=is_posterior_mean, distribution=outcome.distribution
-    )
+    result = replace(result, is_sampled=outcome.is_sampled, distribution=outcome.distribution)
+    return replace(result, is_posterior_mean=is_posterior_mean)
 
 # %% ../../nbs/sensitivity/13_indices.ipynb #6c5b6e35
 def compute_sensitivity_indices(
@@ -379,10 +395,10 @@ def compute_sensitivity_indices(
     ------
     ValueError
         If `X` or `bounds` is invalid or both are missing, `bounds` lies outside the model's training data or is
-        transposed, all outputs are constant, the estimated error exceeds 1e-4, a length scale is far below the range
-        of its `bounds`, or `n_draws` has no posterior. Without `n_samples`, also if the model has no product form, or
-        its pairs of terms times the features exceed 1e11, or the features are dependent and `ConditionalExplainer`
-        has no exact worths for it.
+        transposed, all outputs are constant, the estimated error exceeds 1e-4, a length scale is far below both the
+        range of its `bounds` and the spacing of the points, or `n_draws` has no posterior. Without `n_samples`, also
+        if the model has no product form, or its pairs of terms times the features exceed 1e11, or the features are
+        dependent and `ConditionalExplainer` has no exact worths for it.
 
     Notes
     -----
@@ -419,10 +435,10 @@ def compute_sensitivity_indices(
     draws = ModelDraws(fitted, draw_count, rng) if draw_count else None
     design = Design(inputs, players, sample_count, bool(second_order), int(rng.integers(2**63)))
     with single_threaded_blas:
-        outcome = _Job(design, n_jobs, progress).compute_outcome(mixture, dependence == "auto")
+        job = _Job(design, n_jobs, progress)
+        outcome = job.compute_outcome(mixture, dependence == "auto")
         result = _create_result(outcome, design)
         if draws:
-            indices = estimate_draws(outcome.estimates.indices, outcome.create_design(), draws, n_jobs, progress)
-            singles, pairs = _split_indices(indices, design, bool(outcome.distribution))
+            singles, pairs = _split_indices(job.estimate_draws(outcome, draws), design, bool(outcome.distribution))
             result = replace(result, draws=singles, second_order_draws=pairs)
     return result if len(outcome.estimates.variance) > 1 else select_output(result, 0, result.output_label)

@@ -250,6 +250,7 @@ def _measure_rule(products: ProductTiles, rule: Floats) -> Floats:
     errors = absent.prod(axis=1) - 1
     for node, weight in rule:
         mixed = absent + node * (1 - absent) + 1e-150
+        report_step()
         errors += weight * mixed.prod(axis=1) * np.sum((1 - absent) / mixed, axis=1)
     return np.asarray(np.vecdot(np.abs(products.weights), np.sqrt(np.abs(errors) + 1e-15 * absent.shape[1])))
 

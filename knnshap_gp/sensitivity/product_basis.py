@@ -198,13 +198,10 @@ def _select_products(components: Sequence[Component], rules: Sequence[Rule], tol
                 blocks.append(block.normalize(rules))
                 large_count += int(np.count_nonzero(np.abs(blocks[-1].weights) > tolerance))
                 _check_product_count(large_count, len(rules))
-    norms = [np.abs(block.weights).sum(axis=1) for block in blocks]
-    ordered = np.sort(np.concatenate([[], *norms]))
-    smallest = ordered[ordered.cumsum() > tolerance].min(initial=np.inf)
-    pairs = zip(blocks, norms, strict=True)
-    blocks = [block.select_terms(norm >= smallest) for block, norm in pairs if norm.max() >= smallest]
+    threshold = tolerance / max(1, sum(len(block.weights) for block in blocks))
+    blocks = [block.select_terms(np.abs(block.weights).sum(axis=1) > threshold) for block in blocks]
     _check_product_count(sum(block.weights.size for block in blocks), len(rules))
-    return blocks
+    return [block for block in blocks if block.weights.size]
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #a4508d6c
 def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Floats, float]:
