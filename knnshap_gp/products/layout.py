@@ -21,7 +21,7 @@ from ..kernels.posterior import PointPairs
 from ..kernels.statistics import Statistic
 from ..kernels.terms import TermGroup
 from .factors import TermTable, fill_exponents
-from .quadrature import ROW_GROUP_SIZE, GameBatch, GaussRules, create_gauss_rules, integrate_games
+from .quadrature import GameBatch, GaussRules, create_gauss_rules, integrate_games
 from .sums import ProductSum, is_shortenable, shorten_terms
 
 _UNIT_TERM = TermGroup(np.ones(1), rates=np.ones((1, 1)))  # its exponent is the distance
@@ -33,25 +33,23 @@ def _bound_distances(games: GameBatch, terms: TermTable, lower_bounds: Floats, u
     rows = games.rows
     rates = terms.rates[0]
     starts = terms.column_starts
-    exponents = allocate_vectors(ROW_GROUP_SIZE + 1, len(starts) - 1)
-    absent = exponents[ROW_GROUP_SIZE]
-    for first in range(0, len(rows), ROW_GROUP_SIZE):
-        row_count = min(ROW_GROUP_SIZE, len(rows) - first)
-        for tile in range(len(games.point_tiles)):
-            points = games.point_tiles[tile]
-            for i in range(row_count):
-                fill_exponents(rows[first + i], points, rates, starts, terms.is_rbf, exponents[i])
-            for reference in range(len(games.reference_weights)):
-                if len(games.references):
-                    fill_exponents(games.references[reference], points, rates, starts, terms.is_rbf, absent)
-                for i in range(row_count):
-                    negated_lower = broadcast(0.0)
-                    upper = broadcast(0.0)
-                    for j in range(len(absent)):
-                        negated_lower = negated_lower + maximum(0.0 - load(exponents[i], j), 0.0 - load(absent, j))
-                        upper = upper + maximum(load(exponents[i], j), load(absent, j))
-                    lower_bounds[tile, reference, first + i] = -reduce_max(negated_lower)
-                    upper_bounds[tile, reference, first + i] = reduce_max(upper)
+    present = allocate_vectors(len(rows), len(starts) - 1)
+    absent = allocate_vectors(1, len(starts) - 1)[0]
+    for tile in range(len(games.point_tiles)):
+        points = games.point_tiles[tile]
+        for row in range(len(rows)):
+            fill_exponents(rows[row], points, rates, starts, terms.is_rbf, present[row])
+        for reference in range(len(games.reference_weights)):
+            if len(games.references):
+                fill_exponents(games.references[reference], points, rates, starts, terms.is_rbf, absent)
+            for row in range(len(rows)):
+                negated_lower = broadcast(0.0)
+                upper = broadcast(0.0)
+                for j in range(len(absent)):
+                    negated_lower = negated_lower + maximum(0.0 - load(present[row], j), 0.0 - load(absent, j))
+                    upper = upper + maximum(load(present[row], j), load(absent, j))
+                lower_bounds[tile, reference, row] = -reduce_max(negated_lower)
+                upper_bounds[tile, reference, row] = reduce_max(upper)
 
 # %% ../../nbs/products/05_layout.ipynb #a30401e7
 def _bound_degree(terms: TermGroup, player_count: int) -> int:
