@@ -172,6 +172,8 @@ def _verify_block(model: FittedModel, rows: TransformedRows, actual: Floats, ext
 
 
 class RunOptions(NamedTuple):
+    """The `n_jobs` and `progress` of a call."""
+
     n_jobs: int | None = 1
     progress: bool | None = False
 

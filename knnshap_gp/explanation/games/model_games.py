@@ -18,7 +18,6 @@ from scipy import sparse
 from ...core.arrays import Floats, Ints, Matrix, RowLike
 from ...core.enumeration import check_coalitions
 from ...core.tables import Table, to_dense
-from .. import self_check
 from knnshap_gp.explanation.games.worths import (
     CoalitionBatch,
     KernelWorths,
@@ -30,7 +29,15 @@ from ..hybrids import HybridTable, describe_dtypes
 from ..inputs import InputReader
 from ..kernel_inputs import KernelInputs
 from ..players import FeatureGroups, Players
-from ..self_check import SERIAL, RunOptions, SelfCheck, compute_outputs, verify_outputs
+from knnshap_gp.explanation.self_check import (
+    SERIAL,
+    RunOptions,
+    SelfCheck,
+    compute_outputs,
+    estimate_prediction_seconds,
+    map_row_blocks,
+    verify_outputs,
+)
 from ...kernels.column_map import ColumnMap, TransformedRows
 from ...kernels.fitted_model import FittedModel, Outputs
 from ...kernels.kernel_form import Form, KernelForm
@@ -43,8 +50,8 @@ type ActivePlayerFinder = Callable[[int, Ints], Ints]
 _CHECKED_ROW_COUNT = 8
 _MIN_HYBRID_COUNT = 128
 _HYBRIDS_PER_ROW = 4
-_ALL_CORES = RunOptions(n_jobs=None, progress=None)
-_QUIET = RunOptions(n_jobs=None)
+_PARALLEL = RunOptions(n_jobs=None)
+_PARALLEL_WITH_PROGRESS = RunOptions(n_jobs=None, progress=None)
 
 
 def _get_fixed_players(players: Ints, row: int, references: Ints) -> Ints:
@@ -118,7 +125,7 @@ class ExplanationGame(KernelInputs, ABC):
         """Estimate the time to evaluate coalitions for one pair of a row and a reference row."""
         if self.has_latent_worths and isinstance(self.form, KernelForm):
             return estimate_kernel_seconds(self.form, player_count, coalition_count)
-        return coalition_count * self_check.estimate_prediction_seconds(self.model)
+        return coalition_count * estimate_prediction_seconds(self.model)
 
 # %% ../../../nbs/explanation/games/02_model_games.ipynb #1f1bee98
 class InterventionalGame(ExplanationGame):
@@ -131,7 +138,7 @@ class InterventionalGame(ExplanationGame):
         parts = model.form.parts if isinstance(model.form, KernelForm) else ()
         matrices = [*(part.points for part in parts), *map(self.background.get_matrix, self.column_players)]
         self.has_latent_worths = isinstance(self.form, KernelForm) and not any(map(sparse.issparse, matrices))
-        outputs = self._evaluate_rows(self.background, _ALL_CORES)
+        outputs = self._evaluate_rows(self.background, _PARALLEL_WITH_PROGRESS)
         if not np.isfinite(outputs).all():
             raise ValueError("The model's output is NaN or infinite on the background.")
         sample = np.arange(len(background))[:: -(-len(background) // _CHECKED_ROW_COUNT)][:_CHECKED_ROW_COUNT]
@@ -139,7 +146,7 @@ class InterventionalGame(ExplanationGame):
         verify_outputs(model, self.background.take_rows(sample), outputs[sample], outputs)
         self._background_outputs = outputs
         self.self_check = SelfCheck(model, outputs)
-        self.self_check.verify_rows(self.background, outputs, _ALL_CORES)
+        self.self_check.verify_rows(self.background, outputs, _PARALLEL_WITH_PROGRESS)
 
     def verify_rows(self, rows: TransformedRows, outputs: Floats, options: RunOptions = SERIAL) -> None:
         super().verify_rows(rows, outputs, options)
@@ -163,13 +170,13 @@ class InterventionalGame(ExplanationGame):
         hybrids = self._stack_rows(rows).gather(np.arange(count) % len(rows), references, players, coalitions)
         return self.transform_rows(hybrids)
 
-    def _evaluate_rows(self, rows: TransformedRows, options: RunOptions = _QUIET) -> Floats:
+    def _evaluate_rows(self, rows: TransformedRows, options: RunOptions = _PARALLEL) -> Floats:
         evaluate = self.form.evaluate if isinstance(self.form, KernelForm) else partial(compute_outputs, self.model)
 
         def evaluate_block(block: slice) -> Floats:
             return evaluate(rows if block == slice(0, len(rows)) else rows.take_rows(block))
 
-        return np.concatenate(self_check.map_row_blocks(evaluate_block, self.model, len(rows), options))
+        return np.concatenate(map_row_blocks(evaluate_block, self.model, len(rows), options))
 
     @cached_property
     def baseline(self) -> Floats:

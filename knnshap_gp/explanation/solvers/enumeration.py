@@ -6,7 +6,7 @@
 __all__ = ['EnumerationSolver']
 
 # %% ../../../nbs/explanation/solvers/07_enumeration.ipynb #2a83a2a5
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -21,23 +21,27 @@ from ..games.worths import CoalitionBatch, Worths, check_finite
 from .problem import ExplanationProblem, Job, Solution
 from ...kernels.kernels import Unsupported
 
+type _Task = Callable[[_Block], Floats]
+
 
 class _Block(NamedTuple):
+    players: Ints
     rows: Ints
     references: slice
     codes: slice
 
 
-def _evaluate_block(worths: Worths, players: Ints, reference_weights: Floats, block: _Block) -> Floats:
+def _evaluate_block(worths: Worths, reference_weights: Floats, block: _Block) -> Floats:
     """Return some references' share of the worths, as (coalitions, rows, outputs)."""
     references = np.arange(block.references.start, block.references.stop)
     pairs = np.repeat(block.rows, len(references)), np.tile(references, len(block.rows))
-    results = check_finite(worths(CoalitionBatch(*pairs, players, list_coalitions(len(players), block.codes)[None])))
+    coalitions = list_coalitions(len(block.players), block.codes)[None]
+    results = check_finite(worths(CoalitionBatch(*pairs, block.players, coalitions)))
     by_reference = results.reshape(len(block.rows), len(references), *results.shape[1:])
     return np.asarray(np.einsum("b,rbco->cro", reference_weights[references], by_reference))
 
 
-def _plan_job(problem: ExplanationProblem, worths: Worths, solution: Solution, players: Ints, rows: Ints) -> Job:
+def _plan_job(problem: ExplanationProblem, task: _Task, solution: Solution, players: Ints, rows: Ints) -> Job:
     """Return the job that writes to `solution` the values of `rows`, whose other players are null."""
     coalition_count = 2 ** len(players)
     output_count = solution.predictions.shape[1]
@@ -60,8 +64,7 @@ def _plan_job(problem: ExplanationProblem, worths: Worths, solution: Solution, p
                 sets = problem.find_sets(players, order)
                 values[block.rows, sets[:, None]] = compute_values_from_worths(totals, problem.semivalue, order)
 
-    task = partial(_evaluate_block, worths, players, problem.game.reference_weights)
-    blocks = create_grid(lambda part, *rest: _Block(rows[part], *rest), row_blocks, references, codes)
+    blocks = create_grid(lambda part, *rest: _Block(players, rows[part], *rest), row_blocks, references, codes)
     return Job(task, blocks, collect, pair_seconds * problem.reference_count * len(rows))
 
 
@@ -100,6 +103,7 @@ class EnumerationSolver:
 
     def solve(self, problem: ExplanationProblem) -> Solution:
         solution = Solution.create_zeros(problem, len(problem.game.baseline))
-        worths = problem.game.create_worths(problem.rows)
-        problem.run_jobs([_plan_job(problem, worths, solution, *group) for group in _group_rows(problem)])
+        # The jobs share one task, since a worker process receives all tasks with each block.
+        task = partial(_evaluate_block, problem.game.create_worths(problem.rows), problem.game.reference_weights)
+        problem.run_jobs([_plan_job(problem, task, solution, *group) for group in _group_rows(problem)])
         return solution

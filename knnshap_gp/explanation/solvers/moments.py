@@ -35,7 +35,10 @@ _GROUP_SIZE = 4  # points whose subset products fit in the L1 cache together
 
 @jit_inlined
 def _fill_subset_products(factors: Floats, first: Integer, products: Floats) -> None:
-    """Extend `products[first]` to all subsets of `factors`, at `first + code`."""
+    """Extend `products[first]` to all subsets of `factors`, at `first + code`.
+
+    Callers pass `first` as a NumPy scalar, since numba would compile this again for each literal.
+    """
     count = 1
     for j in range(len(factors) - 1, -1, -1):
         factor = maximum(load(factors, j) - 1e-19, 0.0)  # far below rounding error; subnormal products would be slow
@@ -48,7 +51,7 @@ def _fill_subset_products(factors: Floats, first: Integer, products: Floats) -> 
 def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
     """Add to `moments`, of shape (points * terms, subsets of the first players, subsets of the others)."""
     starts = terms.column_starts
-    split = int(np.log2(moments.shape[1]))
+    split = int(np.log2(moments.shape[1]))  # the number of first players
     factors = allocate_vectors(1, len(starts) - 1)[0]
     left = allocate_vectors(1, moments.shape[1])[0]
     right = allocate_vectors(1, LANE_COUNT)[0]
