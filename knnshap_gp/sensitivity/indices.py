@@ -9,6 +9,7 @@ __all__ = ['MAX_INDEX_ERROR', 'compute_sensitivity_indices']
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import batched
 from math import comb
 from typing import NamedTuple
@@ -171,6 +172,9 @@ class _Analysis:
         return Estimates(indices, variances, errors)
 
 # %% ../../nbs/sensitivity/13_indices.ipynb #eba7968f
+_MAX_SCREENING_SECONDS = 0.25
+
+
 class _Outcome(NamedTuple):
     estimates: Estimates
     create_design: Callable[[], Design | ConditionalDesign]  # for posterior draws
@@ -228,7 +232,8 @@ class _Job:
             return ConditionalDesign(sampler, players, self.design.sample_count, has_pairs, self.design.seed)
 
         rows = TransformedRows(inputs.table, model.get_input_columns(inputs.table))
-        exact = create_expectation(model.form, rows, players.of_column, mixture)
+        with count_steps(np.inf, self.progress):
+            exact = create_expectation(model.form, rows, players.of_column, mixture)
         if isinstance(exact, Unsupported):
             reason = exact.reason
         else:
@@ -260,14 +265,19 @@ class _Job:
         if not dependence.shares.any():
             return self._analyze_independent()
         player = int(dependence.shares.argmax())
+        # A small sample usually shows that the dependence matters, which saves compiling and running the exact solver.
+        methods: list[Callable[[], _Outcome]] = [self._analyze_independent]
+        if 1024 * len(players) * estimate_prediction_seconds(inputs.reader.model) < _MAX_SCREENING_SECONDS:
+            methods.insert(0, partial(self._sample_model, replace(self.design, sample_count=512, has_pairs=False)))
         with suppress(ValueError):  # the model may fail on rows that mix dependent features
-            outcome = self._analyze_independent()
-            totals = (
-                np.nan_to_num(outcome.estimates.indices[2 * len(players) : 3 * len(players)]).clip(0, 1).max(axis=1)
-            )
-            if (affected := dependence.find_affected_player(totals)) is None:
+            for analyze in methods:
+                outcome = analyze()
+                totals = np.nan_to_num(outcome.estimates.indices[2 * len(players) : 3 * len(players)]).clip(0, 1)
+                if (affected := dependence.find_affected_player(totals.max(axis=1))) is not None:
+                    player = affected
+                    break
+            else:
                 return outcome
-            player = affected
         try:
             return self._analyze_dependent(None)
         except ValueError as error:
