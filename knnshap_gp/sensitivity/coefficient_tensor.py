@@ -9,6 +9,7 @@ __all__ = ['estimate_tensor_seconds', 'sum_tensor']
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES, COLUMN_SECONDS, TENSOR_TILE_SECONDS
 from ..core.parallel import report_step
 from ..core.simd import LANE_COUNT
@@ -29,15 +30,18 @@ def estimate_tensor_seconds(products: ProductTiles) -> float:
 def _sum_output(products: ProductTiles, output: int, has_pairs: bool) -> Floats:
     tensor = np.zeros(products.lengths.max(axis=0))
     output_weights = products.weights * products.ratios[products.point_tiles, output]
-    for weights, starts, lengths in zip(output_weights, products.starts, products.lengths, strict=True):
-        *factors, last = (
-            products.coefficients[start : start + length] for start, length in zip(starts, lengths, strict=True)
-        )
-        report_step()
-        outer = weights
-        for factor in factors:
-            outer = outer[..., None, :] * factor
-        tensor[tuple(map(slice, lengths))] += (outer.reshape(-1, LANE_COUNT) @ last.T).reshape(lengths)
+    for lengths in np.unique(products.lengths, axis=0):
+        tiles = np.flatnonzero((products.lengths == lengths).all(axis=1))
+        for block in split_range(len(tiles), BLOCK_BYTES / (8 * LANE_COUNT * lengths[:-1].prod())):
+            report_step()
+            *factors, last = (
+                products.coefficients[np.arange(length)[:, None] + starts].reshape(length, -1)
+                for starts, length in zip(products.starts[tiles[block]].T, lengths, strict=True)
+            )
+            outer = output_weights[tiles[block]].ravel()
+            for factor in factors:
+                outer = outer[..., None, :] * factor
+            tensor[tuple(map(slice, lengths))] += (outer.reshape(-1, last.shape[1]) @ last.T).reshape(lengths)
     variances = np.square(tensor, out=tensor)
     for axis, length in enumerate(tensor.shape):
         variances = np.add.reduceat(variances, [0, 1][:length], axis=axis)

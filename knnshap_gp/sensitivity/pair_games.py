@@ -73,6 +73,11 @@ def _store_number(numbers: Floats, index: int, value: _Number) -> None:
     else:
         store(numbers, index, value.high)
 
+
+@jit_inlined
+def _add_number(numbers: Floats, index: int, value: _Number, extended: bool | None) -> None:
+    _store_number(numbers, index, _load_number(numbers, index, extended) + value)
+
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #cab66868
 class ProductTiles(NamedTuple):
     """A weighted sum of products of unit norm, in tiles of 16. The inputs are sorted by player."""
@@ -118,7 +123,10 @@ def _fill_game(
 def _sum_pair_games(
     products: ProductTiles, tile_pairs: Ints, rule: Floats, has_pairs: bool, extended: bool | None, totals: Floats
 ) -> None:
-    """Add to the double-double `totals` of each output: three sums for each player, then one for each pair of them."""
+    """Add to the double-double `totals` of each output: three sums for each player, then one for each pair of them.
+
+    A row of `tile_pairs` holds two tiles, and a nonzero flag unless the next row differs only in the second tile's term.
+    """
     player_count = len(products.input_starts) - 1
     scratch = allocate_vectors(3, 2 * player_count)
     absent = scratch[0]
@@ -128,7 +136,7 @@ def _sum_pair_games(
     row_count = len(totals) // (2 * output_count)
     lane_stride = row_count if output_count > 1 else 0  # one output can add up the lanes at once
     sums = allocate_vectors(1, 2 * (row_count + (LANE_COUNT - 1) * lane_stride))[0]
-    for position, (first, second) in enumerate(tile_pairs):
+    for first, second, is_flushed in tile_pairs:
         for lane in range(LANE_COUNT):
             _fill_game(products, first, lane, second, absent, gap, extended)
             weight = _multiply_rows(products.weights, first, lane, second, extended)
@@ -143,39 +151,27 @@ def _sum_pair_games(
                     product = product * (_load_number(absent, j, extended) + t * player_gap)
                 product = _to_number(broadcast(1.0), extended)
                 for j in range(player_count):
-                    row = first_row + j
-                    share = product * _load_number(suffixes, j, extended)
-                    _store_number(sums, row, _load_number(sums, row, extended) + share)
+                    _add_number(sums, first_row + j, product * _load_number(suffixes, j, extended), extended)
                     product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
             row = lane * lane_stride + 3 * player_count
             prefix = _to_number(broadcast(1.0), extended)
             for j in range(player_count * has_pairs):  # the suffixes are those of the first node, t = 0
                 product = prefix * _load_number(gap, j, extended)
                 for k in range(j + 1, player_count):
-                    share = product * _load_number(suffixes, k, extended)
-                    _store_number(sums, row, _load_number(sums, row, extended) + share)
+                    _add_number(sums, row, product * _load_number(suffixes, k, extended), extended)
                     product = product * _load_number(absent, k, extended)
                     row += 1
                 prefix = prefix * _load_number(absent, j, extended)
-        left = products.point_tiles[first]
-        right = products.point_tiles[second]
-        following = tile_pairs[position + 1 : position + 2]
-        if (
-            lane_stride
-            and len(following)
-            and following[0, 0] == first
-            and products.point_tiles[following[0, 1]] == right
-        ):
+        if lane_stride and not is_flushed:
             continue
         end_weight = _to_number(broadcast(rule[0, 1]), extended)
         for lane in range(LANE_COUNT if lane_stride else 1):  # the two ends are part of the integral
-            for row in range(lane * lane_stride + player_count, lane * lane_stride + 2 * player_count):
-                ends = _load_number(sums, row - player_count, extended) + _load_number(
-                    sums, row + player_count, extended
-                )
-                _store_number(sums, row, _load_number(sums, row, extended) + end_weight * ends)
+            for row in range(lane * lane_stride, lane * lane_stride + player_count):
+                ends = _load_number(sums, row, extended) + _load_number(sums, row + 2 * player_count, extended)
+                _add_number(sums, row + player_count, end_weight * ends, extended)
         if lane_stride:
-            _flush_outputs(sums, products.ratios[left], products.ratios[right], totals, extended)
+            ratios = products.ratios[products.point_tiles[first]]
+            _flush_outputs(sums, ratios, products.ratios[products.point_tiles[second]], totals, extended)
         else:
             _flush_sums(sums, totals, extended)
 
@@ -195,18 +191,17 @@ def _flush_outputs(sums: Floats, first: Floats, second: Floats, totals: Floats, 
             for lane in range(LANE_COUNT):
                 ratio = _to_number(broadcast(first[output, lane]), extended)
                 total = total + ratio * _load_number(shares, lane, extended)
-            index = row * len(first) + output
             total = total * _to_number(load(second, output), extended)
             if extended is None:  # lets the compiler drop the low parts
                 total = _to_number(total.high, None)
-            _store_number(totals, index, _load_number(totals, index, True) + total)
+            _add_number(totals, row * len(first) + output, total, True)
 
 
 @jit
 def _flush_sums(sums: Floats, totals: Floats, extended: bool | None) -> None:
     """Add `sums` to `totals` and reset them. The totals are double-double, so that their length adds no error."""
     for row in range(len(totals) // 2):
-        _store_number(totals, row, _load_number(totals, row, True) + _load_number(sums, row, extended))
+        _add_number(totals, row, _load_number(sums, row, extended), True)
         _store_number(sums, row, _to_number(broadcast(0.0), extended))
 
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #fb6f3bb1
@@ -299,6 +294,10 @@ class PairLoop:
         levels = np.argmax([*is_allowed, is_needed], axis=0)
         for level, extended in itertools.product(range(len(self._rules)), [None, True]):
             if len(selected := tile_pairs[is_needed & (levels == level) & (is_extended == bool(extended))]):
+                changes = np.diff(selected[:, 0], append=-1) | np.diff(
+                    self._products.point_tiles[selected[:, 1]], append=-1
+                )
+                selected = np.column_stack([selected, changes])
                 _sum_pair_games(self._products, selected, self._rules[level], self._has_pairs, extended, totals)
         return totals
 
