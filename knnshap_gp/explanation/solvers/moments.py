@@ -48,8 +48,8 @@ def _fill_subset_products(factors: Floats, first: Integer, products: Floats) -> 
 
 
 @jit
-def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
-    """Add to `moments`, of shape (points * terms, subsets of the first players, subsets of the others)."""
+def _fill_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: Floats, moments: Floats) -> None:
+    """Write `moments`, of shape (points * terms, subsets of the first players, subsets of the others)."""
     starts = terms.column_starts
     split = int(np.log2(moments.shape[1]))  # the number of first players
     factors = allocate_vectors(1, len(starts) - 1)[0]
@@ -58,6 +58,8 @@ def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: 
     right_by_row = allocate_vectors(1, LANE_COUNT)[0]
     for item in range(len(moments)):
         sums = moments[item]
+        for code in range(len(sums)):
+            store(sums, code, broadcast(0.0))
         point, term = divmod(item, len(terms.rates))
         for tile in range(len(tiles)):
             fill_factors(points[point], tiles[tile], terms.rates[term], starts, terms.is_rbf, factors)
@@ -81,8 +83,8 @@ def _add_moments(points: Floats, terms: TermTable, tiles: Floats, weight_tiles: 
 def _compute_moments(layout: ProductLayout, tiles: Floats, weight_tiles: Floats, indices: Ints) -> Floats:
     """Return the moments of the points at `indices`, as (points * terms, sets of absent players)."""
     split = max(layout.player_count - 4, 1)  # the subsets of four players fill the lanes
-    moments = allocate_vectors(len(indices) * len(layout.terms), 2**split)
-    _add_moments(layout.get_points(indices), layout.table, tiles, weight_tiles, moments)
+    moments = np.empty((len(indices) * len(layout.terms), 2**split, LANE_COUNT))  # NumPy requests huge pages
+    _fill_moments(layout.get_points(indices), layout.table, tiles, weight_tiles, moments)
     return np.ascontiguousarray(moments[..., : 2 ** (layout.player_count - split)]).reshape(len(moments), -1)
 
 # %% ../../../nbs/explanation/solvers/06_moments.ipynb #60576a97

@@ -39,6 +39,20 @@ def _run_task(tasks: Sequence[Callable[[object], object]], block: tuple[int, obj
     return tasks[block[0]](block[1])
 
 
+def _join_jobs(jobs: Sequence[Job]) -> Job:
+    starts = list(accumulate((len(job.blocks) for job in jobs), initial=0))
+
+    def get_block(position: int) -> tuple[int, object]:
+        index = bisect_right(starts, position) - 1
+        return index, jobs[index].blocks[position - starts[index]]
+
+    def collect(block: tuple[int, object], result: object) -> None:
+        jobs[block[0]].collect(block[1], result)
+
+    task = partial(_run_task, [job.task for job in jobs])
+    return Job(task, LazyBlocks(starts[-1], get_block), collect, sum(job.seconds for job in jobs))
+
+
 @dataclass
 class ExplanationProblem:
     """The values of `index`, up to `max_order`, in `game` for each of `rows`."""
@@ -78,20 +92,8 @@ class ExplanationProblem:
 
     def run_jobs(self, jobs: Sequence[Job]) -> None:
         """Run the blocks of all `jobs` in order, with one pool of workers and one progress bar."""
-        starts = list(accumulate((len(job.blocks) for job in jobs), initial=0))
-
-        def get_block(position: int) -> tuple[int, object]:
-            index = bisect_right(starts, position) - 1
-            return index, jobs[index].blocks[position - starts[index]]
-
-        run_blocks(
-            partial(_run_task, [job.task for job in jobs]),
-            LazyBlocks(starts[-1], get_block),
-            lambda block, result: jobs[block[0]].collect(block[1], result),
-            seconds=sum(job.seconds for job in jobs),
-            n_jobs=self.n_jobs,
-            progress=self.progress,
-        )
+        task, blocks, collect, seconds = jobs[0] if len(jobs) == 1 else _join_jobs(jobs)
+        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=self.n_jobs, progress=self.progress)
 
 
 @dataclass
