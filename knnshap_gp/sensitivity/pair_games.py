@@ -125,7 +125,7 @@ def _sum_pair_games(
 ) -> None:
     """Add to the double-double `totals` of each output: three sums for each player, then one for each pair of them.
 
-    A row of `tile_pairs` holds two tiles, and a nonzero flag unless the next row differs only in the second tile's term.
+    A row of `tile_pairs` holds two tiles and a flag, which is 0 if the next row differs only in the second's term.
     """
     player_count = len(products.input_starts) - 1
     scratch = allocate_vectors(3, 2 * player_count)
