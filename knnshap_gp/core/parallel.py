@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import closing, contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -70,6 +70,12 @@ def _run_remotely[Block, Result](scattered: _ScatteredTask[Block, Result], block
         return scattered.task(block)
 
 
+def _bind_context[Block, Result](task: Callable[[Block], Result]) -> Callable[[Block], Result]:
+    """Return a `task` that sees the caller's context variables in any thread, so that its steps reach the bar."""
+    context = copy_context()
+    return lambda block: context.copy().run(task, block)
+
+
 def count_workers(n_jobs: int | None) -> int:
     """Return the number of workers that `n_jobs` and joblib's configuration select."""
     backend, configured = get_active_backend()
@@ -87,7 +93,7 @@ def _generate_results[Block, Result](
     backend, _ = get_active_backend(prefer="threads")
     # Threads share the caller's BLAS limit, which must end with the call even if they are still busy.
     uses_threads = getattr(backend, "uses_threads", False)
-    delay = delayed(task) if uses_threads else partial(delayed(_run_remotely), _ScatteredTask(task))
+    delay = delayed(_bind_context(task)) if uses_threads else partial(delayed(_run_remotely), _ScatteredTask(task))
     mode = "generator" if backend.supports_return_generator else "list"
     completed_count = 0
     retry_count = 0
@@ -143,7 +149,7 @@ _step_bar: ContextVar[tqdm | None] = ContextVar("step_bar", default=None)
 
 @contextmanager
 def count_steps(seconds: float, progress: bool | None) -> Iterator[None]:
-    """Show the calls of `report_step`, for a serial job of about `seconds` whose number of steps is unknown."""
+    """Show the calls of `report_step`, for a job of about `seconds` whose number of steps is unknown."""
     is_shown = seconds >= PROGRESS_DELAY_SECONDS / 2 if progress is None else progress
     delay = 0 if progress else PROGRESS_DELAY_SECONDS
     with (
@@ -172,4 +178,4 @@ def map_in_threads[Block, Result](
         if thread_count <= 1:
             return list(map(task, blocks))
         with ThreadPoolExecutor(thread_count) as executor:
-            return list(executor.map(task, blocks))
+            return list(executor.map(_bind_context(task), blocks))

@@ -16,6 +16,7 @@ from scipy.linalg import solve_triangular
 from ..core.arrays import Floats, Ints
 from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
+from ..core.parallel import report_step
 from .column_map import ColumnMap
 from .kernels import Kernel, Unsupported, evaluate_kernel
 from .statistics import FactorFunction
@@ -119,6 +120,7 @@ class Posterior:
         for block in split_range(len(points), BLOCK_BYTES / (32 * len(rows))):
             values = evaluate_kernel(self.kernel, methodcaller("compute_pairwise", rows, points[block]))
             products.append(functionals @ np.broadcast_to(values, (len(rows), block.stop - block.start)))
+            report_step()
         return np.hstack(products)
 
     def compute_variances(self, rows: Floats, functionals: Floats) -> Floats:
