@@ -10,6 +10,7 @@ format:
   html:
     theme: [cosmo, site.scss]
     toc: true
+    toc-location: right-body
     code-overflow: wrap
     tbl-colwidths: false
     grid:
@@ -25,16 +26,12 @@ website:
   page-navigation: true
   sidebar:
     style: floating
+    pinned: true
     collapse-level: 2
     contents:
       - text: Overview
         href: index.ipynb
-      - section: Core chapters
-        contents:
-          - 01_knn_recursion.ipynb
-          - 02_product_kernel_game.ipynb
-          - 03_exact_explainer.ipynb
-          - 04_plotting_helpers.ipynb
+      - 00_choose.ipynb
       - section: How-to guides
         contents: how_to/*.ipynb
       - section: Tutorials
@@ -45,6 +42,12 @@ website:
             href: reference/api/index.qmd
             contents: reference/api/*.qmd
           - auto: reference/*.ipynb
+      - section: Core chapters
+        contents:
+          - 01_knn_recursion.ipynb
+          - 02_product_kernel_game.ipynb
+          - 03_exact_explainer.ipynb
+          - 04_plotting_helpers.ipynb
       - section: Implementation
         contents:
           - { section: Core, contents: core/*.ipynb }

@@ -30,6 +30,7 @@ TOPIC_BY_PACKAGE = {
 }
 # Docstrings are plain text first: a list needs no blank line before it, and quotes, @ and $ have no special meaning.
 _MARKDOWN_FORMAT = "markdown+lists_without_preceding_blankline-smart-citations-tex_math_dollars-subscript-superscript"
+_INDEX_TABLE_LINK = "[A table](../../core/11_interactions.ipynb) explains the indices."
 
 
 def parse_docstring(documented: Documented) -> dict[str, griffe.DocstringSection]:
@@ -78,8 +79,10 @@ def _format_field_header(name: str, type_name: str) -> str:
 def _format_fields(title: str, fields: list[griffe.DocstringElement]) -> str:
     lines = [":::: {.fields}", "::: {.list-table}", f"- - {title}", "  - Description"]
     for field in fields:
-        lines.append("- - " + _format_field_header(getattr(field, "name", ""), str(field.annotation or "")))
-        lines.append("  - " + textwrap.indent(field.description, "    ").strip())
+        type_name = str(field.annotation or "")
+        link = f" {_INDEX_TABLE_LINK}" if '"k-SII"' in type_name + field.description else ""
+        lines.append("- - " + _format_field_header(getattr(field, "name", ""), type_name))
+        lines.append("  - " + textwrap.indent(field.description, "    ").strip() + link)
     return "\n".join([*lines, ":::", "::::"])
 
 
@@ -89,7 +92,8 @@ def _format_example(text: str) -> str:
     return f"```python\n{''.join(example.source + textwrap.indent(example.want, '# ') for example in examples)}```"
 
 
-def _format_entry(name: str, documented: Documented) -> Iterator[str]:
+def _format_entry(name: str, documented: Documented, *, is_member: bool = False) -> Iterator[str]:
+    title_format = "**{}**" if is_member else "## {}"  # Quarto's search omits tables that precede the first heading
     if callable(documented):
         yield _format_signature(name, documented)
     for title, section in parse_docstring(documented).items():
@@ -97,12 +101,15 @@ def _format_entry(name: str, documented: Documented) -> Iterator[str]:
             case griffe.DocstringSectionText():
                 yield section.value
             case griffe.DocstringSectionAdmonition():
-                yield f"**{title}**\n\n{section.value.description}"
+                yield from (title_format.format(title), section.value.description)
             case griffe.DocstringSectionExamples():
-                yield f"**{title}**"
+                yield title_format.format(title)
                 yield from (text if kind == "text" else _format_example(text) for kind, text in section.value)
-            case _:
+            case _ if is_member:
                 yield _format_fields(title, section.value)
+            case _:
+                yield title_format.format(title)
+                yield _format_fields("Name" if title in ("Parameters", "Attributes") else "Type", section.value)
 
 
 def _format_page(title: str, blocks: list[str]) -> str:
@@ -114,7 +121,7 @@ def format_name_page(name: str) -> str:
     documented = getattr(knnshap_gp, name)
     blocks = list(_format_entry(name, documented))
     for member_name, member in get_public_members(documented).items() if inspect.isclass(documented) else ():
-        blocks += [f"## `{member_name}`", *_format_entry(f"{name}.{member_name}", member)]
+        blocks += [f"## `{member_name}`", *_format_entry(f"{name}.{member_name}", member, is_member=True)]
     return _format_page(name, blocks)
 
 
