@@ -18,6 +18,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints
 from ...core.blocks import LazyBlocks
+from ...core.costs import POOL_SECONDS
 from ...core.interactions import INDICES, count_player_sets, find_set_positions, list_player_sets
 from ...core.parallel import run_blocks
 from ...core.semivalues import Semivalue
@@ -92,8 +93,10 @@ class ExplanationProblem:
 
     def run_jobs(self, jobs: Sequence[Job]) -> None:
         """Run the blocks of all `jobs` in order, with one pool of workers and one progress bar."""
-        task, blocks, collect, seconds = jobs[0] if len(jobs) == 1 else _join_jobs(jobs)
-        run_blocks(task, blocks, collect, seconds=seconds, n_jobs=self.n_jobs, progress=self.progress)
+        if len(jobs) > 1 and (self.progress or sum(job.seconds for job in jobs) >= POOL_SECONDS):
+            jobs = [_join_jobs(jobs)]
+        for task, blocks, collect, seconds in jobs:
+            run_blocks(task, blocks, collect, seconds=seconds, n_jobs=self.n_jobs, progress=self.progress)
 
 
 @dataclass
