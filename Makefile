@@ -38,11 +38,11 @@ notebooks: $(VENV)/.dev
 	echo "$(PATTERNS)" | $(RUN_NOTEBOOKS)
 
 test-torch: NOTEBOOK_OPTIONS += --flags torch
-test-torch: $(VENV)/.torch
+test-torch: $(VENV)/.dev-torch
 	grep -rlF --include='*.ipynb' '"#| torch' nbs | $(RUN_NOTEBOOKS)
 
 # Pastes the visible code of each page into a fresh interpreter.
-test-pages: $(VENV)/.torch
+test-pages: $(VENV)/.dev-torch
 	$(BIN)/nbdev-test nbs/tests/10_docs.ipynb --flags pages --cell-timeout 0
 
 export: $(VENV)/.dev
@@ -51,7 +51,7 @@ export: $(VENV)/.dev
 	$(BIN)/nbdev-export
 
 # The site shows stored outputs; this runs the notebooks and stores them.
-outputs: export $(VENV)/.torch
+outputs: export $(VENV)/.dev-torch
 	$(MAKE) notebooks NOTEBOOK_OPTIONS='--save --flags torch'
 	$(BIN)/nbdev-clean
 	$(BIN)/nbdev-clean --clear-all --fname nbs/tests
@@ -81,6 +81,10 @@ $(VENV)/.dev: $(PACKAGING)
 
 $(VENV)/.torch: $(VENV)/.dev
 	$(BIN)/python $(PIP_INSTALL) $(EDITABLE) '.[torch]'
+	touch $@
+
+$(VENV)/.dev-torch: $(VENV)/.torch
+	$(BIN)/python $(PIP_INSTALL) $(EDITABLE) '.[dev-torch]'
 	touch $@
 
 .venv-pydvl/.peers:
