@@ -53,13 +53,13 @@ def _regress_on_others(correlations: _Correlations, row_count: int, player_count
         return shares
     precision = np.linalg.inv(matrix + 1e-9 * np.eye(len(players)))
     for player in np.unique(players):
-        is_own = players == player
-        predictor_count = len(players) - is_own.sum()
-        unexplained = np.linalg.inv(precision[np.ix_(is_own, is_own)]).diagonal().clip(0, 1)
+        is_member = players == player
+        predictor_count = len(players) - is_member.sum()
+        unexplained = np.linalg.inv(precision[np.ix_(is_member, is_member)]).diagonal().clip(0, 1)
         critical_share = _find_critical_share(row_count, predictor_count, len(players))
-        own_margins = margins.diagonal()[is_own]
-        is_constraint = (unexplained < 1e-3) & (own_margins < 1)  # which holds in more than a few rows
-        is_significant = np.sqrt(1 - unexplained) - own_margins * ~is_constraint > critical_share**0.5
+        member_margins = margins.diagonal()[is_member]
+        is_constraint = (unexplained < 1e-3) & (member_margins < 1)  # which holds in more than a few rows
+        is_significant = np.sqrt(1 - unexplained) - member_margins * ~is_constraint > critical_share**0.5
         if is_significant.any():
             shares[player] = 1 - unexplained[is_significant].min() * (row_count - 1) / (row_count - predictor_count - 1)
     return shares

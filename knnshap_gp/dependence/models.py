@@ -13,7 +13,7 @@ import numpy as np
 from ..core.arrays import Bools, Floats, Ints
 from ..core.costs import CELL_SECONDS
 from ..core.tables import Table, to_dense
-from .coordinates import find_coordinates, use_own_columns
+from .coordinates import find_coordinates, use_input_columns
 from .encoding import Encoding
 from .expectation import Expectation, expand_gaussian_form
 from .fitting import fit_mixture
@@ -35,7 +35,7 @@ def create_expectation(
     if mixture is None:
         coordinates = find_coordinates(column_maps, rows, column_players)
     else:
-        coordinates = use_own_columns(column_maps, rows, column_players, mixture)
+        coordinates = use_input_columns(column_maps, rows, column_players, mixture)
     if isinstance(coordinates, Unsupported):
         return coordinates
     mixture = mixture or fit_mixture(coordinates.transform(rows), coordinates.players, rows.table.name)

@@ -70,7 +70,7 @@ class _Explainer:
         Raises
         ------
         ValueError
-            If `x` is not one valid row with the model's columns.
+            If `x` is not one valid row with the model's columns, and otherwise as `explain_X` does.
 
         Examples
         --------
@@ -93,9 +93,10 @@ class _Explainer:
             The rows. Named columns are matched by name.
         return_std : bool, default=False
             Whether to compute `Explanation.std` and `interaction_std`: the posterior standard deviations of the
-            interventional values of a Gaussian process's mean. They are the latent function's, without noise.
+            values of a Gaussian process's latent function, without noise. It requires `InterventionalExplainer`, and
+            for "k-SII" a `max_order` of at most 2.
         n_jobs : int, optional
-            The number of workers. By default all cores, or what `joblib.parallel_config` says.
+            The number of workers. By default all cores, or the setting of `joblib.parallel_config`.
         progress : bool, optional
             Whether to show a progress bar. By default one appears after 1.5 seconds.
 
@@ -107,8 +108,8 @@ class _Explainer:
         Raises
         ------
         ValueError
-            If `X` is invalid, the result would exceed 250 million values, the model's own output differs from
-            what was explained, or `return_std` is requested for a model without a posterior.
+            If `X` is invalid, no solver applies to its rows, the result would exceed 250 million values, the model's
+            own output differs from what was explained, or the model or the output has no posterior for `return_std`.
 
         Examples
         --------
@@ -191,7 +192,7 @@ class InterventionalExplainer(_Explainer):
     index : {"SV", "BV", "SII", "k-SII", "BII"}, default="SV"
         The Shapley value, the Banzhaf value, or the Shapley, k-Shapley or Banzhaf interaction index.
     max_order : int, default=1
-        The size of the largest interaction.
+        The size of the largest interaction. "SV" and "BV" require 1.
     feature_groups : dict, optional
         Maps a player's name to the columns, by name or position, that are present or absent together.
     feature_names : sequence of str, optional
@@ -213,8 +214,8 @@ class InterventionalExplainer(_Explainer):
     Notes
     -----
     A row costs `points * background rows * features`. With up to about 13 features, the background is summarized
-    once, and a row costs `points * 2**features`. Outputs that are not linear in the kernel are enumerated up to
-    16 players.
+    once, and a row costs `points * 2**features`. A model or output without a polynomial-time solver, such as a
+    probability, is enumerated up to 16 players, and requires `n_permutations` beyond that.
 
     References
     ----------
@@ -255,7 +256,7 @@ class InterventionalExplainer(_Explainer):
 class ProductKernelExplainer(_Explainer):
     """Exact values in the game in which an absent feature drops out of the kernel. It needs no background.
 
-    The baseline is not a typical prediction, so compare values between rows and don't read their signs.
+    The baseline is not a typical prediction, so compare values between rows and don't interpret their signs.
 
     Parameters
     ----------
@@ -266,7 +267,7 @@ class ProductKernelExplainer(_Explainer):
     index : {"SV", "BV", "SII", "k-SII", "BII"}, default="SV"
         The Shapley value, the Banzhaf value, or the Shapley, k-Shapley or Banzhaf interaction index.
     max_order : int, default=1
-        The size of the largest interaction.
+        The size of the largest interaction. "SV" and "BV" require 1.
     feature_groups : dict, optional
         Maps a player's name to the columns, by name or position, that are present or absent together.
     feature_names : sequence of str, optional
@@ -324,14 +325,15 @@ class ProductKernelExplainer(_Explainer):
 class ConditionalExplainer(_Explainer):
     """Conditional SHAP values: an absent feature follows its distribution given the present ones.
 
-    They divide what the features tell about the output, so a feature that the model ignores gets a value if it
-    tells about one that the model uses. For what the model itself does, use `InterventionalExplainer`.
+    They attribute the features' information about the output, so a feature that the model ignores gets a value if it
+    is correlated with one that the model uses. To explain the model's own computation, use `InterventionalExplainer`.
 
     Parameters
     ----------
     model : estimator or callable
         The values are exact up to 20 players for RBF, Matérn, rational quadratic and linear parts and their sums,
-        behind per-column steps and then affine ones, such as PCA. Anything else requires `n_permutations`.
+        behind per-column steps and then affine ones, such as PCA. Any other model, and an output that is not linear
+        in the kernel, such as "proba" or "variance", requires `n_permutations`.
     background : array-like of shape (background rows, features)
         A sample of the data, with at least 4 rows, to which a Gaussian mixture is fitted. More rows give a better
         fit, and don't slow down the explanations. With `distribution`, it only names the columns and checks the model.
@@ -342,7 +344,7 @@ class ConditionalExplainer(_Explainer):
     index : {"SV", "BV", "SII", "k-SII", "BII"}, default="SV"
         The Shapley value, the Banzhaf value, or the Shapley, k-Shapley or Banzhaf interaction index.
     max_order : int, default=1
-        The size of the largest interaction.
+        The size of the largest interaction. "SV" and "BV" require 1.
     feature_groups : dict, optional
         Maps a player's name to the columns, by name or position, that are present or absent together.
     feature_names : sequence of str, optional
@@ -358,7 +360,8 @@ class ConditionalExplainer(_Explainer):
         If the model can't be read and `n_permutations` is not given, or `distribution` has another type.
     ValueError
         If the model is not fitted or lacks the output, the background is invalid or has more than 256 columns after
-        one-hot encoding, or the values are not exact and `n_permutations` is not given.
+        one-hot encoding, or the values are not exact and `n_permutations` is not given. Sampling a model without
+        exact values also refuses a column with more than 32 categories.
 
     Notes
     -----

@@ -54,7 +54,7 @@ class Explanation:
     std : ndarray or None
         The posterior standard deviation of each value, if `return_std=True` was passed.
     stderr : ndarray
-        The sampling error of each value; zeros where the values are exact.
+        The standard error of each sampled value; zeros where the values are exact.
     interaction_std : list of ndarray
         The posterior standard deviations of `interactions`, if `return_std=True` was passed.
     distribution : str or None
@@ -91,7 +91,7 @@ class Explanation:
             object.__setattr__(self, "stderr", np.zeros(self.values.shape))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Load a pickle. Fields that an earlier version lacks take their defaults."""
+        """Load a pickle. Fields that `state` lacks take their defaults."""
         Explanation.__init__(self, **state)
 
     @property
@@ -320,6 +320,11 @@ class Explanation:
         shapiq.InteractionValues
             One object for a row, and a list of them for a batch.
 
+        Raises
+        ------
+        ValueError
+            If `output` doesn't select one output.
+
         Examples
         --------
         >>> from knnshap_gp import ExactComputer
@@ -349,11 +354,11 @@ class Explanation:
         Parameters
         ----------
         feature_names : sequence of str, optional
-            Names in place of the explanation's own.
+            Names that replace `feature_names`.
         abbreviate : bool, default=False
             Whether to shorten the names to one line.
         **options
-            The other keywords of `plot_waterfall`.
+            The other keyword arguments of `knnshap_gp.plot_waterfall`.
 
         Returns
         -------

@@ -207,7 +207,7 @@ def verify_outputs(
     references: Floats | None = None,
     options: RunOptions = SERIAL,
 ) -> None:
-    """Raise a ValueError unless `actual` is the model's own output on each row. `references` widen its range."""
+    """Raise a ValueError unless `actual` is the model's own output on each row. `references` extend its range."""
     outputs = actual if references is None else np.vstack([actual, references])
     extremes = np.array([outputs.min(axis=0), outputs.max(axis=0)])
     map_row_blocks(

@@ -97,7 +97,7 @@ class FittedModel:
     name: str
     predict: Callable[[NativeTable], Floats]  # the model's own output, as (rows, outputs)
     form: forms.Form
-    outputs: Outputs | None  # None if only a call can tell
+    outputs: Outputs | None  # None if only a call can determine them
     column_count: int | None
     columns: list[Hashable] | None = None  # of the data frame on which it was fitted
     method: str | None = None  # the estimator's method that `predict` calls, if a wrapper's would give the same

@@ -121,7 +121,7 @@ def _evaluate_matern(squared_distance: Floats, nu: float) -> Floats:
 
 
 def evaluate_kernel(kernel: Kernel, get_sum: Callable[[ColumnQuantity], Floats], on_diagonal: bool = False) -> Floats:
-    """Evaluate `kernel` from its column sums. With `on_diagonal`, each row meets itself and noise is included."""
+    """Evaluate `kernel` from its column sums. `on_diagonal` adds the noise between a row and itself."""
     match kernel:
         case Constant(value, noise):
             return np.array(value + noise * on_diagonal)

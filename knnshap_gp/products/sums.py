@@ -31,7 +31,7 @@ PRIOR_TOLERANCE = 1e-13  # of a posterior's mixtures, since its variance may be 
 class ProductSum:
     """The function `terms(column_map(x), points) @ weights`, which adds to the given `outputs`."""
 
-    points: Matrix | PointPairs  # a doubled point meets the row's columns twice
+    points: Matrix | PointPairs  # a doubled point is compared with the row's columns twice
     weights: Floats  # (points, outputs)
     outputs: Ints
     terms: TermGroup

@@ -75,7 +75,7 @@ def needs_posterior(gp: gpytorch.Module, output: str) -> bool:
 
 
 def collect_forms(read_forms: Callable[[], Iterable[forms.Form]]) -> list[forms.Form]:
-    """Return the forms from `read_forms`, or one `Unsupported` if it meets an unreadable module."""
+    """Return the forms from `read_forms`, or one `Unsupported` if a module is unreadable."""
     try:
         return list(read_forms())
     except UnreadableModuleError as error:

@@ -117,7 +117,7 @@ class _Panels(NamedTuple):
     values: Floats  # (panels, nodes), before preprocessing
     slices: Floats  # (panels, nodes, outputs * rows)
     probes: Floats  # (panels, nodes, probes)
-    is_coarse: Bools  # whether the model could vary unseen between the nodes
+    is_coarse: Bools  # whether the model could vary undetected between the nodes
 
     def estimate_errors(self, noise: float | Floats) -> Floats:
         masses = np.maximum(self.weights, 0).sum(axis=1)
@@ -164,7 +164,7 @@ class RuleBuilder:
         return slices, np.reshape(probes, (len(probes), len(slices))).T
 
     def _find_coarse_panels(self, index: int, columns: KernelColumns) -> Bools:
-        """Return whether a kernel could vary unseen between the nodes of each panel."""
+        """Return whether a kernel could vary undetected between the nodes of each panel."""
         parts = [part for part in self.components if part.terms.distances or part.terms.factors]
         steps = [_measure_steps(part, index, columns[part.column_map]) for part in parts]
         return np.asarray(np.max(steps, axis=0, initial=0) > _MAX_STEP_EXPONENT)

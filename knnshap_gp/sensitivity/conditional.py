@@ -42,7 +42,7 @@ class _Family(IntEnum):
 
 
 def _sum_steps(compute_worths: Callable[[Bools], Floats], times: Floats) -> Floats:
-    """Return the sum of all squared steps, and then of each player's, for players that arrive at `times`."""
+    """Return the sum of all squared steps, and then of each player's, for players that join at `times`."""
     sample_count, player_count = times.shape
     ranks = np.stack([times, -times], axis=1).argsort().argsort()
     coalitions = ranks[..., None, :] < np.arange(player_count + 1)[:, None]
@@ -170,10 +170,10 @@ def compute_conditional_indices(
 ) -> Estimates | Unsupported:
     """Return the indices within `MAX_CONDITIONAL_ERROR`, unless that would exceed `MAX_CONDITIONAL_SECONDS`."""
     rows = model.mixture.draw_sample(slice(0, _FITTED_ROW_COUNT))
-    everyone = np.ones((1, 1, player_count), dtype=bool)
-    model = shorten_kernels(model, 5e-4 * model.compute_means(rows[:64], everyone)[:, 0].std(axis=0))
+    full_coalition = np.ones((1, 1, player_count), dtype=bool)
+    model = shorten_kernels(model, 5e-4 * model.compute_means(rows[:64], full_coalition)[:, 0].std(axis=0))
     model = replace(model, min_log_ratio=-11)
-    outputs = model.compute_means(rows, everyone)[:, 0]
+    outputs = model.compute_means(rows, full_coalition)[:, 0]
     surrogate = fit_surrogate(model, rows, outputs)
     worths = partial(_compute_exact_pair, model, surrogate)
     estimator = _Estimator(worths, model.seconds, model.mixture, player_count, has_pairs, seed, outputs.shape[1])
@@ -193,7 +193,7 @@ def compute_conditional_indices(
 # %% ../../nbs/sensitivity/10_conditional.ipynb #643f410c
 @dataclass(frozen=True)
 class ConditionalDesign:
-    """At least `sample_count` rows from `sampler`. It takes the place of a `Design`."""
+    """At least `sample_count` rows from `sampler`. It has the interface of `Design`."""
 
     sampler: RowSampler
     players: Players

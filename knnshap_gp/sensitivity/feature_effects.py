@@ -248,8 +248,9 @@ def compute_feature_effects(
         Any fitted model, with its Pipeline, or a function of a table.
     X : array-like, sparse matrix or data frame of shape (rows, features), optional
         The rows to average over, which also determine the grids. Columns may be categorical.
-    features : list, optional
-        Names, positions and pairs of them, such as `["bmi", ("s1", "s5")]`. By default every single feature.
+    features : list, str or int, optional
+        Names, positions and pairs of them, such as `["bmi", ("s1", "s5")]`, or one name or position. By default
+        every single feature.
     bounds : array-like of shape (features, 2), list or dict, optional
         Independent distributions of all features, or with `X` of some, as for `compute_sensitivity_indices`.
     kind : {"partial_dependence", "ale"}, default="partial_dependence"
@@ -268,15 +269,15 @@ def compute_feature_effects(
         Whether to compute each effect's standard deviation under the posterior of a Gaussian process. It excludes
         the observation noise, and is conditional on the hyperparameters, or for an ensemble mixed over its members.
     n_jobs : int, optional
-        The number of workers. By default all cores, or what `joblib.parallel_config` says.
+        The number of workers. By default all cores, or the setting of `joblib.parallel_config`.
     progress : bool, optional
         Whether to show a progress bar. By default one appears after 1.5 seconds.
 
     Returns
     -------
     FeatureEffects
-        Exact over `X`. Over `bounds` it is exact for a model with a product form; otherwise, and for "ale" of a
-        feature from `X`, it is the mean over about 1,024 quasi-random rows, and `is_sampled` says so.
+        Exact over `X`. With `bounds` it is exact for a model with a product form; otherwise, and for "ale" of a
+        feature from `X`, it is the mean over at least 1,024 quasi-random rows, and `is_sampled` is True.
 
     Raises
     ------

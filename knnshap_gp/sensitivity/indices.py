@@ -356,7 +356,7 @@ def compute_sensitivity_indices(
 
     If `X` has a dependence that matters to the model, the indices are those of the conditional means under a Gaussian
     mixture that is fitted to `X`, as for `ConditionalExplainer`. Otherwise the features are independent, except for
-    the columns of one feature group. The result's `distribution` says which.
+    the columns of one feature group. The result's `distribution` is None in that case.
 
     Parameters
     ----------
@@ -380,9 +380,10 @@ def compute_sensitivity_indices(
         What to analyze, such as "proba", as for `InterventionalExplainer`.
     dependence : {"auto", "ignore"}, GaussianMixture or frozen scipy.stats.multivariate_normal, default="auto"
         "auto" tests `X` for dependence, and "ignore" takes its features as independent. A fitted distribution of
-        all features is used as it is, and makes `X` optional.
+        all features is used as it is, makes `X` optional, and can't be combined with `bounds`.
     n_draws : int, optional
-        The number of functions to draw from a Gaussian process's posterior, such as 256, for `get_interval`.
+        The number of functions to draw from a Gaussian process's posterior, such as 256, for `get_interval`. The
+        kernel must be a sum of products, other than chi-squared and Tanimoto.
     n_samples : int, optional
         Allows sampling, if there is no exact solver. It is rounded up to a power of 2 from 512 on, and each sample
         takes `2 * features + 1` predictions, or `3 * features + 1` with `second_order`. Dependent features take
@@ -390,7 +391,7 @@ def compute_sensitivity_indices(
     random_state : int, numpy.random.Generator or None, default=0
         The seed of the draws and the samples.
     n_jobs : int, optional
-        The number of workers. By default all cores, or what `joblib.parallel_config` says.
+        The number of workers. By default all cores, or the setting of `joblib.parallel_config`.
     progress : bool, optional
         Whether to show a progress bar. By default one appears after 1.5 seconds.
 
@@ -403,12 +404,14 @@ def compute_sensitivity_indices(
 
     Raises
     ------
+    TypeError
+        If `model` is neither an estimator nor a function, or `dependence` has another type.
     ValueError
-        If `X` or `bounds` is invalid or both are missing, `bounds` lies outside the model's training data or is
-        transposed, all outputs are constant, the estimated error exceeds 1e-4, a length scale is far below both the
-        range of its `bounds` and the spacing of the points, or `n_draws` has no posterior. Without `n_samples`, also
-        if the model has no product form, or its pairs of terms times the features exceed 1e11, or the features are
-        dependent and `ConditionalExplainer` has no exact worths for it.
+        If `X` or `bounds` is invalid or both are missing, `bounds` lies outside the model's training data, is
+        transposed or comes with dependent features, all outputs are constant, the estimated error exceeds 1e-4, a
+        length scale is far below both the range of its `bounds` and the spacing of the points, or the model doesn't
+        support `n_draws`. Without `n_samples`, also if the model has no product form, or its pairs of terms times the
+        features exceed 1e11, or the features are dependent and `ConditionalExplainer` has no exact values for it.
 
     Notes
     -----

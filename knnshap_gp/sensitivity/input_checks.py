@@ -134,7 +134,7 @@ def verify_sample(model: FittedModel, form: KernelForm, rows: TransformedRows) -
 
 
 def verify_form(distribution: InputDistribution) -> None:
-    """Raise a ValueError unless the kernel form is the model's own output wherever the inputs reach."""
+    """Raise a ValueError unless the kernel form is the model's own output on the support of the inputs."""
     model = distribution.kernel_inputs.model
     if model.requires_full_check:
         rows = distribution.kernel_inputs.transform_rows(_create_covering_table(distribution))

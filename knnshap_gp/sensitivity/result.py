@@ -48,7 +48,7 @@ class SensitivityResult:
     output_label : str
         What is analyzed, such as "prediction".
     is_sampled : bool
-        Whether the indices were estimated from samples: with `n_samples`, or for dependent features.
+        Whether the indices were estimated from samples: for dependent features, or without an exact solver.
     is_posterior_mean : bool
         Whether they are those of a Gaussian process's mean, which leave out its uncertainty.
     draws : ndarray of shape (n_draws, 3, features) or None
@@ -136,7 +136,8 @@ class SensitivityResult:
         Raises
         ------
         ValueError
-            If the result was computed without `n_draws`, or the second order without `second_order=True`.
+            If `index` or `level` is invalid, or the result was computed without `n_draws`, or for "second_order"
+            without `second_order=True`.
 
         Examples
         --------

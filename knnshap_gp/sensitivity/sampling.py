@@ -61,7 +61,7 @@ def get_replicate_size(sample_count: int) -> int:
 
 
 class Estimates(NamedTuple):
-    """Sampled indices of each output: first-order, Shapley and total for each player, and then any pairs."""
+    """The indices of each output: first-order, Shapley and total for each player, and then any pairs."""
 
     indices: Floats  # (indices, outputs), NaN for a constant output
     variance: Floats

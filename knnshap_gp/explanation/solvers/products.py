@@ -21,7 +21,7 @@ from ...products.sums import ProductSum
 
 
 class ProductSolver(ExplanationSolver):
-    """A solver that sees a game only as its product `games`."""
+    """A solver whose only input from a game is its product `games`."""
 
     def __init__(self, games: ProductGames) -> None:
         self.games = games
