@@ -18,6 +18,15 @@ from .result import Explanation
 MAX_GAME_PLAYERS = 20
 
 
+def _read_names(game: WorthFunction, attribute: str, count: int, prefix: str) -> list[str]:
+    """Return the names in an `attribute` of `game`, or else `count` default names with `prefix`."""
+    if (names := getattr(game, attribute, None)) is None:
+        return create_default_names(count, prefix)
+    if len(names) != count:
+        raise ValueError(f"game.{attribute} must hold {count} names, got {len(names)}.")
+    return list(map(str, names))
+
+
 class ExactComputer:
     """Compute exact values of any game by evaluating all of its coalitions.
 
@@ -78,7 +87,7 @@ class ExactComputer:
         Raises
         ------
         ValueError
-            If the index has no such order, or the game returns an invalid worth.
+            If the index has no such order, or the game has an invalid worth or number of names.
 
         Examples
         --------
@@ -97,10 +106,8 @@ class ExactComputer:
         worths = self._worths
         orders = [compute_values_from_worths(worths, INDICES[index], size) for size in range(1, order + 1)]
         values, *interactions = aggregate_orders(index, orders)
-        feature_names = getattr(self.game, "feature_names", None) or create_default_names(player_count)
-        output_names = None
-        if worths.ndim == 2:
-            output_names = getattr(self.game, "output_names", None) or create_default_names(worths.shape[1], "y")
+        feature_names = _read_names(self.game, "feature_names", player_count, "x")
+        output_names = _read_names(self.game, "output_names", worths.shape[1], "y") if worths.ndim == 2 else None
         return Explanation(
             values, worths[0].copy(), worths[-1].copy(), feature_names, output_names, index, interactions
         )
