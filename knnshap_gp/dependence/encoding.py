@@ -45,6 +45,8 @@ class ColumnEncoding:
             return np.asarray(codes[:, None] == np.arange(len(levels)), dtype=np.float64)
         numbers = table.convert_column(self.column).reshape(len(table), -1)
         is_valid = np.isfinite(numbers)
+        if is_valid.all() and not np.ma.is_masked(self._numbers):  # masked reductions are slow
+            return numbers
         filled = np.where(is_valid, numbers, np.ma.filled(self._numbers.mean(axis=0), 0))
         # On this scale a draw's indicator, and not its number, decides whether the nearest cell is missing.
         indicators = ~is_valid * 100 * (1 + np.ma.filled(self._numbers.max(axis=0) - self._numbers.min(axis=0), 0))

@@ -208,9 +208,12 @@ class PosteriorDraws:
 
     def evaluate(self, rows: TransformedRows) -> Floats:
         """Return the deviations as (rows, outputs, draws)."""
-        deviations = self._evaluate_prior(to_dense(rows.get_matrix(self.posterior.column_map), rows.table.name))
-        deviations -= evaluate_kernel_matrix(self.posterior, rows) @ self._point_weights
-        return deviations.reshape(len(rows), len(self.posterior.scale), -1)
+        matrix = to_dense(rows.get_matrix(self.posterior.column_map), rows.table.name)
+        # Hybrids repeat, most of all those of discrete features.
+        _, distinct, inverse = np.unique(matrix, axis=0, return_index=True, return_inverse=True)
+        deviations = self._evaluate_prior(matrix[distinct])
+        deviations -= evaluate_kernel_matrix(self.posterior, rows.take_rows(distinct)) @ self._point_weights
+        return deviations[inverse].reshape(len(rows), len(self.posterior.scale), -1)
 
 # %% ../../nbs/sensitivity/11_draws.ipynb #e4c49ed1
 class ModelDraws:

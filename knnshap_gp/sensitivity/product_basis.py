@@ -8,9 +8,8 @@ __all__ = ['MAX_PAIR_FACTORS', 'MAX_COEFFICIENTS', 'Decomposition', 'decompose_c
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #ed6185c6
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from fractions import Fraction
-from functools import cache
-from itertools import count
+from functools import cache, reduce
+from itertools import accumulate, count
 from typing import NamedTuple
 
 import numpy as np
@@ -104,16 +103,18 @@ def _create_power_rule(degree: int, bit_count: int) -> tuple[Floats, Floats]:
     radius = degree * np.clip((degree - 2) / 6, 0.25, 1.25)
     factorials = factorial(np.arange(degree + 1))
     for node_count in count(degree + 1):
-        nodes = np.round(2**16 * radius * chebyshev.chebpts1(node_count)) / 2**16  # short fractions
+        nodes = np.round(2**16 * radius * chebyshev.chebpts1(node_count)) / 2**16
         # The leading terms of the interpolation error; a direct evaluation would be lost in rounding.
         residual = np.abs(poly.polyfromroots(nodes)[: degree + 1] * factorials).max()
         if 2 * residual / factorial(node_count) <= 2.0**-bit_count:
             break
-    roots = np.array(list(map(Fraction, nodes)))  # exact, since the weights cancel
-    node_polynomial = poly.polyfromroots(roots)
-    quotients = [poly.polydiv(node_polynomial, np.array([-root, Fraction(1)]))[0] for root in roots]
-    lagrange = [quotient / poly.polyval(root, quotient) for root, quotient in zip(roots, quotients, strict=True)]
-    return nodes, np.array(lagrange, dtype=np.float64)[:, : degree + 1] * factorials
+    roots = (2**16 * nodes).astype(np.int64).astype(object)  # Python's integers are exact, and the weights cancel
+    node_polynomial = reduce(np.convolve, (np.array([1, -root], dtype=object) for root in roots))
+    # Horner's method divides by each root's linear factor, from the highest degree on.
+    quotients = list(accumulate(node_polynomial[:-1], lambda total, term: total * roots + term, initial=0))
+    denominators = (roots[:, None] - roots + np.eye(node_count, dtype=object)).prod(axis=1)
+    lagrange = [quotients[-1 - k] * 2 ** (16 * k) / denominators for k in range(degree + 1)]
+    return nodes, np.column_stack(lagrange).astype(np.float64) * factorials
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #0a142070
 def _expand_polynomial(part: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
