@@ -41,7 +41,7 @@ def create_problem(
     else:
         references = read_table(background, "background")
         game = InterventionalGame(fitted, players, references, np.ones(len(references)) if weights is None else weights)
-    return ExplanationProblem(game, game.transform_rows(table), index, max_order)
+    return ExplanationProblem(game, game.transform_rows(table), index, max_order, progress=False)
 
 
 def _compute_interventional_worths(game: InterventionalGame, x: Floats, masks: Bools) -> Floats:
