@@ -37,7 +37,8 @@ def plot_importance(
 ) -> Axes:
     """Draw the mean absolute value of each feature.
 
-    With a posterior `std` or a sampling `stderr`, a line spans the mean of the rows' 95% intervals of that value.
+    With a posterior `std` or a sampling `stderr`, a line spans the mean of the rows' 95% intervals of that value,
+    and the numbers move from the ends of the bars to a column on the right.
 
     Parameters
     ----------
@@ -50,7 +51,8 @@ def plot_importance(
     max_display : int, default 12
         The most bars, at least 2. The last shows the mean of the features that don't fit.
     output : str or int, optional
-        With several outputs, the name or position of the one to show; by default all are stacked.
+        With several outputs, the name or position of the one to show; by default up to eight are stacked, and more
+        are summed.
     mathtext : bool, default False
         Typeset what stands between dollar signs in names, as in `SiO$_2$`. By default names are plain text.
     ax : matplotlib.axes.Axes, optional
@@ -104,15 +106,20 @@ def plot_importance(
     if captions:
         canvas.ax.hlines(range(len(rows)), low, high, color=Color.TEXT, linewidth=1.3)
         output_label += f"\n{captions[0]}" + ",\naveraged over the rows" * (len(batch) > 1)
-    for y, (total, end) in enumerate(zip(ends[:, -1], high, strict=True)):
-        canvas.annotate_bar(format_number(total), end, y)
+        canvas.add_number_column([format_number(total) for total in ends[:, -1]], "bar length")
+    else:
+        for y, total in enumerate(ends[:, -1]):
+            canvas.annotate_bar(format_number(total), total, y)
     if series_names:
         labels = [text_style.format_name(name) for name in series_names]
-        legend = canvas.ax.legend(series, labels, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
+        padding = 6.5 if captions else 0.5  # in font sizes; the column of numbers lies in between
+        legend = canvas.ax.legend(
+            series, labels, frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), borderaxespad=padding
+        )
         for text in legend.get_texts():
             text.set(**text_style.properties)
     canvas.ax.grid(visible=False)
-    canvas.ax.set_xlim(0, 1.12 * high.max() or 1)
+    canvas.ax.set_xlim(0, (1.03 if captions else 1.12) * high.max() or 1)
     return canvas.finish_plot(show, f"mean |{get_value_name(batch)}| for {output_label}")
 
 # %% ../../nbs/plots/04_bars.ipynb #fddc0018
@@ -190,7 +197,7 @@ def plot_sensitivity(
     TypeError
         If `result` is not a `SensitivityResult`.
     ValueError
-        If `feature_names` or `output` doesn't match the result.
+        If `feature_names` or `output` doesn't match the result, or that output is constant.
 
     Examples
     --------
@@ -219,11 +226,7 @@ def plot_sensitivity(
     first_bars = ax.barh(positions, first_order, 0.3 if result.distribution else 0.66, color=Color.NEGATIVE)
     [markers] = ax.plot(shapley_effects, positions, "D", color=Color.POSITIVE, markeredgecolor="white", clip_on=False)
     _draw_intervals(ax, result, rows)
-    # The numbers have their own column, since one at the end of a bar would be read as that bar's length.
-    column = ax.secondary_yaxis("right", frame_on=False)
-    column.set_ticks(positions, [f"{effect:.1%}" for effect in shapley_effects])
-    column.tick_params(length=0, labelsize="small", labelcolor=Color.POSITIVE)
-    column.set_ylabel("Shapley effect", fontsize="small", color=Color.POSITIVE)
+    canvas.add_number_column([f"{effect:.1%}" for effect in shapley_effects], "Shapley effect", Color.POSITIVE)
     # Above the Axes, the legend takes none of a narrow figure's width.
     placement: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
     spacing: dict[str, Any] = {"fontsize": "small", "handlelength": 1, "handletextpad": 0.4, "columnspacing": 1}
@@ -255,27 +258,27 @@ def plot_label_issues(
     ax: Axes | None = None,
     show: bool = False,
 ) -> Axes:
-    """Plot the number of flagged rows for each pair of given and suggested label.
+    """Draw the number of flagged rows for each pair of given and suggested label.
 
     Parameters
     ----------
     issues : LabelIssues
         The result of `find_label_issues`.
-    abbreviate : bool, default=False
-        Whether to shorten each label to 14 characters on one line.
-    max_display : int, default=12
-        The largest number of bars, at least 2. If there are more pairs, the last bar sums the least frequent.
-    mathtext : bool, default=False
-        Whether to typeset text between dollar signs in a label. By default it is drawn as it is.
+    abbreviate : bool, default False
+        Shorten labels to 14 characters.
+    max_display : int, default 12
+        The most bars, at least 2. The last sums the pairs that don't fit.
+    mathtext : bool, default False
+        Typeset what stands between dollar signs in labels, as in `SiO$_2$`. By default labels are plain text.
     ax : matplotlib.axes.Axes, optional
-        The Axes to draw on. By default, those of a new figure.
-    show : bool, default=False
-        Whether to call `plt.show()`.
+        The Axes to draw on; by default those of a new figure.
+    show : bool, default False
+        Call `plt.show()` at the end.
 
     Returns
     -------
     matplotlib.axes.Axes
-        The Axes of the plot.
+        The Axes with the plot.
 
     Raises
     ------

@@ -35,6 +35,7 @@ lazy from ..sensitivity.effect_result import FeatureEffect, FeatureEffects
 _BIN_COUNT = 24
 _MAX_MARKED_VALUES = 10
 _MAX_CATEGORY_LABELS = 12
+_NARROW_PANEL_INCHES = 1.5
 
 # %% ../../nbs/plots/08_effects.ipynb #fad530ff
 class _GridAxis:
@@ -127,7 +128,10 @@ def _draw_panels(canvases: Sequence[Canvas], panels: Sequence[_Panel], names: Ma
     """Draw the curves on one y range, and the surfaces on one color scale."""
     surfaces = [average for _, average, _ in panels if average.ndim == 2]
     for canvas, (effect, average, half_widths) in zip(canvases, panels, strict=True):
-        canvas.ax.tick_params(labelsize="small" if canvas.axes_inches[0] > 1.5 else "x-small")
+        is_narrow = canvas.axes_inches[0] < _NARROW_PANEL_INCHES
+        canvas.ax.tick_params(labelsize="x-small" if is_narrow else "small")
+        if is_narrow:  # even two horizontal labels can overlap
+            canvas.ax.tick_params(axis="x", labelrotation=45, labelrotation_mode="xtick")
         grids = [_GridAxis(effect, feature) for feature in range(average.ndim)]
         if average.ndim == 1:
             _draw_curve(canvas.ax, grids[0], average, half_widths)

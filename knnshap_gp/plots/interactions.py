@@ -122,7 +122,8 @@ def plot_interactions(
     max_display : int, default 10
         The most features, at least 2.
     output : str or int, optional
-        With several outputs, the name or position of the one to show; by default the first.
+        With several outputs, the name or position of the one to show; by default the first, or for a
+        `SensitivityResult` the first that varies.
     mathtext : bool, default False
         Typeset what stands between dollar signs in names, as in `SiO$_2$`. By default names are plain text.
     ax : matplotlib.axes.Axes, optional
@@ -138,7 +139,8 @@ def plot_interactions(
     Raises
     ------
     ValueError
-        If the explanations have no interactions, or `feature_names` or `output` doesn't match them.
+        If the explanations have no interactions, a `SensitivityResult` lacks `second_order`, or `feature_names` or
+        `output` doesn't match them.
 
     Examples
     --------

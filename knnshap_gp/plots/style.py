@@ -180,6 +180,13 @@ class Canvas:
             text, (x, y), offset, textcoords="offset points", ha=alignment, va="center", color=color, fontsize="small"
         )
 
+    def add_number_column(self, texts: Sequence[str], label: str, color: str = Color.TEXT) -> None:
+        """Write one text per row right of the Axes, for numbers that would be misread at the end of a bar or line."""
+        column = self.ax.secondary_yaxis("right", frame_on=False)
+        column.set_ticks(range(len(texts)), texts)
+        column.tick_params(length=0, labelsize="small", labelcolor=color)
+        column.set_ylabel(label, fontsize="small", color=color)
+
     def add_colorbar(self, mappable: ColorizingArtist, label: str) -> Colorbar:
         """Add a slim color bar beside the Axes."""
         colorbar = self.ax.figure.colorbar(mappable, ax=self.ax, aspect=40, pad=0.02)
