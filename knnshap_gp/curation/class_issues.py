@@ -13,12 +13,7 @@ from typing import cast
 
 import numpy as np
 
-from knnshap_gp.core.arrays import (
-    Bools,
-    Floats,
-    Ints,
-    TableLike,
-)
+from ..core.arrays import Bools, Floats, Ints, TableLike
 from ..core.labels import check_index_order
 from ..core.tables import read_table, to_dense
 from .class_evidence import collect_evidence
@@ -71,9 +66,8 @@ def _read_probabilities(probabilities: TableLike, name: str, problem: ValuationP
     return _select_columns(matrix, table.columns or (), name, problem)
 
 
-def read_pred_probs(pred_probs: TableLike | Sequence[TableLike] | None, problem: ValuationProblem) -> list[Floats]:
-    if pred_probs is None:
-        return []
+def read_pred_probs(pred_probs: TableLike | Sequence[TableLike], problem: ValuationProblem) -> list[Floats]:
+    """Validate one matrix of class probabilities, or a sequence of them."""
     is_sequence = isinstance(pred_probs, list | tuple) or getattr(pred_probs, "ndim", None) == 3
     matrices = cast(Sequence[TableLike], pred_probs)
     if is_sequence and (not len(matrices) or np.ndim(matrices[0]) == 2):  # type: ignore[arg-type]

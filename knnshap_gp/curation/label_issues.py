@@ -7,7 +7,6 @@ __all__ = ['find_label_issues']
 
 # %% ../../nbs/curation/11_label_issues.ipynb #6227f9b8
 from collections.abc import Hashable, Sequence
-from copy import copy
 from dataclasses import replace
 from typing import Unpack, cast
 
@@ -158,7 +157,7 @@ def find_label_issues(
         The labels that a person has checked. They get the score 0, are never flagged, and inform the noise model.
     **options
         `epsilon`, `neighbors`, `random_state`, `device`, `n_jobs` and `progress`, as for `knn_shapley`. `semivalue`,
-        `soft_label` and `weight_bits` are accepted, but change no distance and so no score.
+        `soft_label` and `weight_bits` change no score, and are accepted only for one class label per row.
 
     Returns
     -------
@@ -180,9 +179,9 @@ def find_label_issues(
     -----
     The score is the posterior of a noise model, whose evidence is the votes of the nearest rows and leave-one-out
     kernel ridge predictions. The flags maximize the expected F1. The cost is one pass of `O(rows**2 * features)`, or
-    less with `neighbors`, and the memory is `O(rows)` for any number of classes. Several
-    labels per row share one pass. A regression target is compared with out-of-fold predictions of its neighbors, a
-    ridge regression and boosted trees, which cost ten fits of each model per column of `y`.
+    less with `neighbors`, and the memory is `O(rows)` for any number of classes. Several labels per row share one
+    pass. A regression target is compared with out-of-fold predictions of its neighbors, a ridge regression and boosted
+    trees, which cost ten fits of each model per column of `y`.
 
     Examples
     --------
@@ -198,7 +197,7 @@ def find_label_issues(
     if unsupported := [name for name in options if name not in _OPTION_NAMES]:
         raise TypeError(
             f"find_label_issues doesn't support {', '.join(unsupported)}. "
-            f"Its options are pred_probs, groups, {', '.join(_OPTION_NAMES)}."
+            f"Its options are pred_probs, groups, is_verified, {', '.join(_OPTION_NAMES)}."
         )
     game_options = sorted(options.keys() & {"semivalue", "soft_label", "weight_bits"})
     options = read_options(options)
@@ -211,13 +210,10 @@ def find_label_issues(
         raise ValueError(f"y must have at least 2 classes, got only {problems[0].classes[0]!r}.")
     probabilities = _read_output_probabilities(pred_probs, problems, outputs)
     verified = _read_verified(is_verified, problem.train, outputs)
-    # The graph depends on the distances alone, so the search takes the simplest game that has them.
-    searched = problems[0]
-    if is_regression or outputs is not None:
-        if game_options:
-            raise ValueError(f"{game_options[0]} requires a classifier, and y with one label per row.")
-        searched = replace(searched, estimator=copy(searched.estimator).set_params(weights="uniform"))
-    graph = search_neighbors(searched, options)
+    if game_options and (is_regression or outputs is not None):
+        raise ValueError(f"{game_options[0]} requires a classifier, and y with one label per row.")
+
+    graph = search_neighbors(problems[0], options)
     clusters = cluster_copies(graph)
 
     def judge_output(position: int) -> tuple[AnyArray, ...]:

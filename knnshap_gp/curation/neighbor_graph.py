@@ -15,6 +15,7 @@ import numpy as np
 from scipy import sparse
 
 from ..core.arrays import Floats, Ints
+from ..core.semivalues import Shapley
 from .copies import NeighborGraph
 from ..valuation.execution.backends import Backend, run_backend
 from ..valuation.execution.reducers import QueryBlock
@@ -66,8 +67,11 @@ def is_sparse_graph(problem: ValuationProblem) -> bool:
 
 def search_neighbors(problem: ValuationProblem, options: ValuationOptions) -> NeighborGraph:
     """Return the `NEIGHBOR_COUNT` nearest rows of each row, or as many as the problem has and memory allows."""
-    # The weights don't change the neighbors, and their game is expensive to set up.
+    # The neighbors depend on the distances alone, so the search takes the default game.
+    options = options | {"semivalue": Shapley(), "soft_label": False}
     estimator = copy(problem.estimator).set_params(weights="uniform")
+    if estimator.radius is not None and options["epsilon"] is not None:
+        raise ValueError("epsilon requires a model with n_neighbors, but this one has a radius. Omit epsilon.")
     plan = create_plan(replace(problem, estimator=estimator), options, groups_are_players=False)
     row_count = len(problem.train)
     affordable_count = min(max(MAX_LINK_COUNT // row_count, MIN_NEIGHBOR_COUNT), NEIGHBOR_COUNT)

@@ -93,6 +93,11 @@ class LabelIssues:
         LabelIssues
             A result whose arrays have the shape (rows,).
 
+        Raises
+        ------
+        ValueError
+            If `y` has no such column, or only one.
+
         Examples
         --------
         >>> from sklearn.datasets import load_iris

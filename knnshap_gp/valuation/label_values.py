@@ -62,13 +62,14 @@ def compute_label_values(
     Returns
     -------
     ndarray of shape (rows, classes)
-        The columns are the distinct labels of `y` in sorted order. The entries at the given labels are the result of
-        `knn_shapley`.
+        The columns are the distinct labels of `y` in sorted order. Without `groups`, the entries at the given labels
+        are the result of `knn_shapley`.
 
     Raises
     ------
     ValueError
-        As `knn_shapley` does; for a regressor or several labels per row; and for settings without an exact method.
+        As `knn_shapley` does; for a regressor or several labels per row; for settings without an exact method; and if
+        the result would hold more than 250 million values.
 
     Notes
     -----
@@ -89,6 +90,7 @@ def compute_label_values(
     problem.check_self_valuation()
     class_count = len(problem.classes)
     check_result_size(len(problem.train) * class_count, "It has one value per row and class.")
+    options["n_permutations"] = 1  # so that the error below is raised, and not one that recommends this option
     plan = create_plan(problem, options, groups_are_players=False)
     if not plan.is_exact:
         raise ValueError(f"Label values are not sampled, and there is no exact method for {describe_spec(plan.spec)}.")
