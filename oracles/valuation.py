@@ -8,6 +8,7 @@ lists a coalition's members from near to far. `enumerate_game` shares no code wi
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import chain, permutations, product
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,22 +85,22 @@ def enumerate_game(utility: Utility, case: Case) -> Floats:
         is_present |= case.is_fixed
     utilities = np.zeros(len(is_present))
     for distances, target in zip(cdist(case.X_test, case.X), case.y_test, strict=True):
-        for index, members in enumerate(is_present):
-            blocks = [np.flatnonzero(members & (distances == d)).tolist() for d in np.unique(distances[members])]
-            orders = product(*map(permutations, blocks))
-            utilities[index] += np.mean([utility(case, list(chain(*order)), target, distances) for order in orders])
+        blocks = [np.flatnonzero(distances == distance).tolist() for distance in np.unique(distances)]
+        for index, members in enumerate(is_present.tolist()):
+            orders = product(*(permutations(row for row in block if members[row]) for block in blocks))
+            utilities[index] += fmean(utility(case, list(chain(*order)), target, distances) for order in orders)
     return compute_values_from_worths(utilities / len(case.X_test), case.semivalue)
 
 
 def compute_likelihood(case: Case, rows: list[int], target: float, distances: Floats) -> float:
     """Return the number of the K nearest members that have the test label, divided by K."""
-    return float(np.sum(case.y[rows[: case.k]] == target) / case.k)
+    return sum(bool(case.y[row] == target) for row in rows[: case.k]) / case.k
 
 
 def compute_negative_squared_error(case: Case, rows: list[int], target: float, distances: Floats) -> float:
     """Return minus the squared error of the K nearest members' mean. A missing member predicts the training mean."""
     votes = [*case.y[rows], *[case.y.mean()] * case.k][: case.k]
-    return float(-((np.mean(votes) - target) ** 2))
+    return float(-((fmean(votes) - target) ** 2))
 
 
 def create_parameters(case: Case) -> GameParameters:
