@@ -86,16 +86,16 @@ class FullScan:
         self.batch_size = self.computer.batch_size
         self.query_seconds = len(self.computer) * (self.computer.pair_seconds + SORT_PAIR_SECONDS)
         self._chunk_cells = _CHUNK_CELLS * (1 + ceil((count_workers(self.n_jobs) - 1) / _THREADS_PER_CHUNK))
-        self._idle_workspaces: list[_ScanBuffers] = []
+        self._idle_buffers: list[_ScanBuffers] = []
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_idle_workspaces": []}
+        return self.__dict__ | {"_idle_buffers": []}
 
-    def _acquire_workspace(self, query_count: int) -> _ScanBuffers:
+    def _acquire_buffers(self, query_count: int) -> _ScanBuffers:
         with suppress(IndexError):  # testing for an empty list first would race with other threads
-            workspace = self._idle_workspaces.pop()
-            if len(workspace.scores) >= query_count:
-                return workspace
+            buffers = self._idle_buffers.pop()
+            if len(buffers.scores) >= query_count:
+                return buffers
         return _ScanBuffers(np.empty((query_count, len(self.computer))), SortScratch.allocate(len(self.computer)))
 
     def _mask_excluded(self, scores: Floats, excluded_groups: Ints) -> None:
@@ -110,9 +110,9 @@ class FullScan:
         chunk_size = max(1, self._chunk_cells // len(self.computer))
         # Unlike the chunks, the batches affect rounding, so they must not depend on the number of threads.
         batch_size = min(len(excluded_groups), max(_BATCH_CELLS // len(self.computer), self.batch_size))
-        workspace = self._acquire_workspace(batch_size)
+        buffers = self._acquire_buffers(batch_size)
         for batch in split_range(len(excluded_groups), batch_size):
-            scores = workspace.scores[: batch.stop - batch.start]
+            scores = buffers.scores[: batch.stop - batch.start]
             points = self.computer.transform_queries(queries[batch])
             error_bound = self.computer.compute_scores(points, scores)
             self._mask_excluded(scores, excluded_groups[batch])
@@ -120,7 +120,7 @@ class FullScan:
                 chunk_bound = ErrorBound(error_bound.absolute[chunk], error_bound.relative)
                 scored = ScoredQueries(self.computer, points[chunk], scores[chunk], chunk_bound)
                 ranking = rank_neighbors(
-                    scored, neighbor_count=self.neighbor_count, radius=self.radius, scratch=workspace.scratch
+                    scored, neighbor_count=self.neighbor_count, radius=self.radius, scratch=buffers.scratch
                 )
                 yield slice(batch.start + chunk.start, batch.start + chunk.stop), ranking
-        self._idle_workspaces.append(workspace)
+        self._idle_buffers.append(buffers)

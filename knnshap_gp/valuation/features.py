@@ -54,7 +54,7 @@ FOLD_COUNT = 5
 
 
 class _UnreadableTargets:
-    """A stand-in for `y` that raises when a step reads it."""
+    """A placeholder for `y` that raises when a step reads it."""
 
     def _reject_access(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError("This step reads y.")

@@ -278,6 +278,8 @@ class KNNShapleyValuation:
         ------
         ValueError
             As `knn_shapley` and `ValuationResult.merge` do.
+        TypeError
+            If `data` or `test_data` is not a `Dataset` of this package.
 
         Examples
         --------

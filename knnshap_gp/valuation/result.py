@@ -114,9 +114,9 @@ class ValuationResult:
 
         Parameters
         ----------
-        reverse : bool
+        reverse : bool, default False
             Whether the highest entry comes first.
-        key : {"value", "stderr", "variance", "index", "name"}
+        key : {"value", "stderr", "variance", "index", "name"}, default "value"
             The attribute to sort by. `"variance"` is pyDVL's name for the order of `"stderr"`.
 
         Returns
@@ -191,7 +191,9 @@ class ValuationResult:
         ------
         ValueError
             If the runs differ in anything but their test rows, have the same test rows, have no test set, or use
-            `test_weight="balanced"`; or if a result is a subset. The message names the cause.
+            `test_weight="balanced"`; or if a result is a subset, or comes from `permutation_shapley`.
+        TypeError
+            If `other` is not a `ValuationResult`.
 
         Examples
         --------

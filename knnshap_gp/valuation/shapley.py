@@ -93,8 +93,8 @@ def knn_shapley(
     test_weight : array-like of shape (test rows,) or "balanced", optional
         The weight of each test row in the mean. `"balanced"` gives each test class the same total weight.
     epsilon : float, optional
-        Rank only as many rows as an absolute error of at most `epsilon` in each value requires. For a regressor it is
-        in the squared units of `y`.
+        Rank only as many rows as an absolute error of at most `epsilon` in each value requires. It is at most 1 for a
+        classifier, and in the squared units of `y` for a regressor. With `groups` or a radius, all rows are ranked.
     neighbors : object with `fit` and `kneighbors`, optional
         With `epsilon`, an index that finds those rows, such as `FaissNeighbors()`. The error bound assumes that it
         finds the true neighbors.
@@ -106,9 +106,9 @@ def knn_shapley(
         exists.
     random_state : int, numpy.random.Generator or None
         The seed of the permutations and of the cross-fitting folds.
-    device : str or torch.device, optional
-        Run the default game through torch on this device. By default the compiled loops run on the CPU, unless `X` is
-        a tensor on a GPU.
+    device : str, int or torch.device, optional
+        Run the default game through torch on this device, for dense rows and the Euclidean or cosine distance. By
+        default the compiled loops run on the CPU, unless such a call has `X` or `X_test` as a tensor on a GPU.
     n_jobs : int, optional
         The number of workers. By default all cores, or the setting of `joblib.parallel_config`. It never changes
         the result.
@@ -123,9 +123,10 @@ def knn_shapley(
     Raises
     ------
     ValueError
-        If the data is invalid, or the settings have no exact method and `n_permutations` is not given.
+        If the data is invalid, `device` doesn't support the call, or the settings have no exact method and
+        `n_permutations` is not given.
     TypeError
-        If the model is not supported.
+        If the model is not supported, or an option is unknown or has the wrong type.
 
     Notes
     -----

@@ -55,7 +55,7 @@ def permutation_shapley(
     Raises
     ------
     ValueError
-        If the game doesn't return one finite number per coalition.
+        If the game doesn't return one finite number per coalition, or `n_permutations * n_players` exceeds 250 million.
 
     References
     ----------

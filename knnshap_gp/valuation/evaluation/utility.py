@@ -53,7 +53,9 @@ class KNNClassifierUtility:
     Raises
     ------
     ValueError
-        For another model, or if `rows * test rows` exceeds 250 million, since every ranking is stored.
+        For another nearest-neighbor model, or if `rows * test rows` exceeds 250 million, since every ranking is stored.
+    TypeError
+        If the model is not a nearest-neighbor model.
 
     Examples
     --------
