@@ -21,6 +21,15 @@ local function remove_cdn_scripts(meta)
   return meta
 end
 
+-- Quarto's search omits a page's description, so it becomes the first paragraph.
+local function move_description(document)
+  if document.meta.description then
+    document.blocks:insert(1, pandoc.Para(document.meta.description))
+    document.meta.description = nil
+  end
+  return document
+end
+
 -- Inline code that is a public name links to that name's page in the API reference.
 local function link_public_name(code)
   local name = code.text:match("^[%w_]+$")
@@ -45,6 +54,6 @@ if not quarto.doc.is_format("html:js") then
   return { { Link = prefix_notebook_link, Image = set_alt_text } }
 end
 return {
-  { Meta = remove_cdn_scripts },
+  { Meta = remove_cdn_scripts, Pandoc = move_description },
   { traverse = "topdown", Link = skip_children, Header = skip_children, Div = skip_hidden_div, Code = link_public_name },
 }
