@@ -9,7 +9,7 @@ PIP_INSTALL := -m pip install --quiet
 # This mode puts the repository on the path, so that notebooks can import `oracles`.
 EDITABLE := --config-settings editable_mode=compat --editable
 PACKAGING := settings.ini setup.py pyproject.toml
-.PHONY: demo test check notebooks test-torch test-pages export outputs docs bench
+.PHONY: demo test check notebooks test-torch test-pages test-install export outputs docs bench
 
 # Runs the notebooks that match each pattern on standard input, in two processes. nbdev-test's own workers hang on
 # notebooks that start processes. numba's cache misses edits to a callee in another file, so it starts empty.
@@ -44,6 +44,13 @@ test-torch: $(VENV)/.dev-torch
 # Pastes the visible code of each page into a fresh interpreter.
 test-pages: $(VENV)/.dev-torch
 	$(BIN)/nbdev-test nbs/tests/10_docs.ipynb --flags pages --cell-timeout 0
+
+# Runs the demo outside the checkout, from a wheel and then from the last commit, as a git URL.
+test-install:
+	cd "$$(mktemp -d)" && trap 'rm -rf "$$PWD"' EXIT && $(PYTHON) -m venv env && \
+	  env/bin/python -m pip wheel --quiet --no-deps "$(CURDIR)" && \
+	  env/bin/python $(PIP_INSTALL) *.whl && env/bin/python -m knnshap_gp && \
+	  env/bin/python $(PIP_INSTALL) --force-reinstall --no-deps "git+file://$(CURDIR)" && env/bin/python -m knnshap_gp
 
 export: $(VENV)/.dev
 	$(BIN)/ruff format --quiet .

@@ -15,9 +15,10 @@ from math import comb
 from typing import NamedTuple
 
 import numpy as np
+from joblib import parallel_config
 
 from ..core.arrays import Floats, RandomState, TableLike
-from ..core.parallel import check_run_options, count_steps, single_threaded_blas
+from ..core.parallel import check_run_options, count_steps, count_workers, single_threaded_blas
 from ..core.tables import Table
 from ..core.validation import check_integer, check_option, check_result_size
 from ..dependence.detection import measure_dependence
@@ -447,7 +448,7 @@ def compute_sensitivity_indices(
     check_result_size(result_size, "Use second_order=False, or feature_groups.")
     draws = ModelDraws(fitted, draw_count, rng) if draw_count else None
     design = Design(inputs, players, sample_count, bool(second_order), int(rng.integers(2**63)))
-    with single_threaded_blas:
+    with single_threaded_blas, parallel_config(n_jobs=count_workers(n_jobs)):  # also for the fit of a mixture
         job = _Job(design, n_jobs, progress)
         outcome = job.compute_outcome(mixture, dependence == "auto")
         result = _create_result(outcome, design)
