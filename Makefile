@@ -16,13 +16,14 @@ PACKAGING := settings.ini setup.py pyproject.toml
 RUN_NOTEBOOKS = { cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
   NUMBA_CACHE_DIR="$$cache" XDG_CACHE_HOME="$$cache" OPENBLAS_NUM_THREADS=1 \
   xargs -n 1 -P 2 $(BIN)/nbdev-test --n-workers 0 $(NOTEBOOK_OPTIONS); }
-DIRECTORIES := $(filter-out nbs/tests/,$(wildcard nbs/[a-z]*/))
-PATTERNS := 'nbs/tests/0*' 'nbs/tests/[!0]*' $(DIRECTORIES) 'nbs/0*' nbs/index.ipynb
+# Few patterns, the slowest first, since each process imports the libraries and loads the compiled loops again.
+PATTERNS := 'nbs/tests/[!0]*' 'nbs/[a-m]*' 'nbs/[n-s]*' 'nbs/tests/0*' 'nbs/[!a-t]*' 'nbs/t[!e]*'
 
 demo: $(VENV)/.runtime
 	$(BIN)/python -m knnshap_gp
 
-test: check notebooks
+test:
+	$(MAKE) --jobs 2 check notebooks
 
 # A fresh export into an empty directory shows both edited and stale modules.
 check: $(VENV)/.dev
