@@ -8,33 +8,38 @@ __all__ = ['MAX_GROUPS', 'MAX_GROUP_STATES', 'GroupGame']
 # %% ../../../nbs/valuation/games/06_groups.ipynb #c02051e3
 from collections.abc import Callable
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from scipy.special import gammainccinv
 
-from ...core.arrays import AnyArray, Floats, Ints
+from ...core.arrays import AnyArray, Floats, Ints, Targets
 from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
-from ...core.jit import Integer, jit_internal, jit_unmanaged
+from ...core.jit import Integer, jit_inlined, jit_unmanaged, optimize_for_size
 from ...core.semivalues import Shapley, compute_gauss_rule, count_gauss_nodes
+from ...core.simd import LANE_COUNT, Vector, broadcast, load, multiply_add, reduce_sum, store
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
+from .weighted import view_vectors
 
-# %% ../../../nbs/valuation/games/06_groups.ipynb #a61a798a
-type _Entries = AnyArray  # of dtype _ENTRY, in rank order
+# %% ../../../nbs/valuation/games/06_groups.ipynb #f283696d
+type _Entries = AnyArray  # of dtype _ENTRY, ordered by query and rank
 
 # A structured array is one argument of a compiled loop, and so compiles much faster than a tuple of ten arrays.
 _ENTRY = np.dtype(
     [
         ("group", np.intp),
         ("is_fixed", np.intp),
-        ("block", np.intp),  # numbered among the blocks that have entries
+        ("query", np.intp),
+        ("block", np.intp),  # numbered among the blocks of the query that have entries
         ("next_block", np.intp),  # of the same group's next entry
+        ("nearer_groups", np.intp),  # the number of groups in the query's earlier entries
         ("nearer_count", np.intp),  # of the same group's rows in nearer blocks
         ("size", np.intp),
-        ("multiplicity", np.intp),  # the number of groups that the entry represents
+        ("multiplicity", np.intp),  # the number of groups that the entry represents after merging
         ("vote_sum", np.float64),
         ("target_sum", np.float64),  # this field and the next two are for regression, in units of z / K
         ("square_sum", np.float64),
@@ -44,344 +49,349 @@ _ENTRY = np.dtype(
     align=True,
 )
 _NO_BLOCK = 1 << 40
+MAX_GROUPS = 20_000
+MAX_GROUP_STATES = 100_000_000  # entries times K; a test row then takes seconds for each Gauss node
 
 
 @jit_unmanaged
-def _list_entries(ranked: RankedTargets, q: int, groups: Ints, k: int, latest: Ints, out: _Entries) -> int:
-    """Fill `out` for test row `q`, and return its length. `vote_sum` counts matches.
+def _list_entries(ranked: RankedTargets, groups: Ints, k: int, max_groups: float, latest: Ints, out: _Entries) -> int:
+    """Fill `out`, and return its length. `vote_sum` counts matches. Blocks behind `max_groups` groups are omitted.
 
     `latest` is the index of each group's last entry, and holds -1 on entry.
     """
+    optimize_for_size()
     count = 0
-    block = 0
-    block_start = 0
-    complete_count = 0
-    for rank in range(ranked.counts[q]):
-        row = ranked.order[q, rank]
-        group = groups[row]
-        index = latest[group]
-        entry = out[index]  # not read if the index is -1
-        if index < block_start and (index < 0 or entry["nearer_count"] + entry["size"] < k):
-            previous, entry = entry, out[count]
-            if index >= 0:
-                previous["next_block"] = block
-                entry["nearer_count"] = previous["nearer_count"] + previous["size"]
-                entry["nearer_sum"] = previous["nearer_sum"] + previous["target_sum"]
-            index = count
-            latest[group] = index
-            entry["group"] = group
-            entry["block"] = block
-            entry["next_block"] = _NO_BLOCK
-            entry["multiplicity"] = 1
-            count += 1
-        if index >= block_start:
-            target = ranked.targets[0, row]
-            entry["size"] += 1
-            entry["vote_sum"] += target == ranked.test_targets[q]
-            entry["target_sum"] += target
-            entry["square_sum"] += target * target
-            complete_count += entry["nearer_count"] + entry["size"] == k
-        if not ranked.is_tied[q, rank] and count > block_start:
-            block += 1
-            block_start = count
-            if complete_count == len(latest):
-                break
+    for q in range(len(ranked.counts)):
+        query_start = count
+        block_start = count
+        block = 0
+        group_count = 0
+        complete_count = 0
+        for rank in range(ranked.counts[q]):
+            row = ranked.order[q, rank]
+            group = groups[row]
+            index = latest[group]
+            entry = out[index]  # not read if the group has no entry for this query
+            if index < query_start or (index < block_start and entry["nearer_count"] + entry["size"] < k):
+                previous, entry = entry, out[count]
+                if index >= query_start:
+                    previous["next_block"] = block
+                    entry["nearer_count"] = previous["nearer_count"] + previous["size"]
+                    entry["nearer_sum"] = previous["nearer_sum"] + previous["target_sum"]
+                entry["group"] = group
+                entry["query"] = q
+                entry["block"] = block
+                entry["next_block"] = _NO_BLOCK
+                entry["nearer_groups"] = group_count
+                group_count += index < query_start
+                index = count
+                latest[group] = index
+                count += 1
+            if index >= block_start:
+                target = ranked.targets[0, row]
+                entry["size"] += 1
+                entry["vote_sum"] += target == ranked.test_targets[q]
+                entry["target_sum"] += target
+                entry["square_sum"] += target * target
+                complete_count += entry["nearer_count"] + entry["size"] == k
+            if not ranked.is_tied[q, rank] and count > block_start:
+                block += 1
+                block_start = count
+                if complete_count == len(latest) or group_count > max_groups:
+                    break
     return count
 
-# %% ../../../nbs/valuation/games/06_groups.ipynb #a6bb6a21
-_LARGE_BLOCK_ENTRIES = 8
+# %% ../../../nbs/valuation/games/06_groups.ipynb #10a20ada
+def _compute_block_rule(degree: int) -> tuple[Floats, Floats]:
+    """Return the logarithms of nodes in (0, 1), and weights, that integrate each power below `degree`."""
+    nodes, weights = compute_gauss_rule(Shapley(), ceil(min(degree / 2, 6.5 * degree**0.25)))
+    scale = min(1, 4 / degree**0.5)
+    return -np.log1p(scale * nodes / (1 - nodes)), weights * scale / (1 - nodes + scale * nodes) ** 2
+
+# %% ../../../nbs/valuation/games/06_groups.ipynb #6447c164
+# `weights[component]` multiplies 1, s and s * (s - 1), for s free slots. With `is_after`, s is r; otherwise it is m.
+_PASS = np.dtype([("log_u", np.float64), ("is_after", np.intp), ("weights", np.float64, (5, 3))])
 
 
-def _merge_entries(entries: _Entries) -> tuple[_Entries, Callable[[], Floats]]:
-    """Return at most two entries for each set of equal factors, and a function that expands their values."""
-    keys = [entries["block"], entries["nearer_count"], entries["size"], entries["is_fixed"]]
+@lru_cache(maxsize=64)
+def _list_passes(k: int, is_regression: bool, max_level: int) -> tuple[AnyArray, Ints]:
+    """Return the passes for the degrees `2**level` up to `max_level`, and the edges between the levels."""
+    vote_component = 3 if is_regression else 1
+    parts = [np.zeros(1, _PASS)]
+    parts[0]["weights"][0, vote_component, 0] = 1.0
+    for level in range(1, max_level + 1):
+        for is_after, degree in enumerate([2**level, min(2**level, max(k - 1, 1))]):
+            log_u, weights = _compute_block_rule(degree)
+            weights = (1 - 2 * is_after) * weights * np.exp(-log_u)
+            passes = np.zeros(len(log_u), _PASS)
+            passes["log_u"] = log_u
+            passes["is_after"] = is_after
+            passes["weights"][:, vote_component, 1] = weights
+            passes["weights"][:, 4, 1] = -4 * is_after * weights * np.exp(-log_u)
+            passes["weights"][:, 4, 2] = -2 * weights * np.expm1(-log_u)
+            parts.append(passes)
+    return np.concatenate(parts), np.append(0, np.cumsum(list(map(len, parts)))[::2])
+
+# %% ../../../nbs/valuation/games/06_groups.ipynb #364423c3
+_MAX_MERGED_COUNT = 20_000
+# The component of the product of two components; 5 if it vanishes.
+_PRODUCT_COMPONENTS = np.array([[0, 1, 2, 3, 4], [1, 5, 3, 5, 5], [2, 3, 4, 5, 5], [3, 5, 5, 5, 5], [4, 5, 5, 5, 5]])
+
+
+class _Factors(NamedTuple):
+    """Merged entries, their `sums[i, component]`, which are S_i, and the sensitivities of the result.
+
+    `sensitivities[j, i, component]` is for the factor `g**j * F**(c - 1 - i) * (t * g)**i`, with that marker.
+    """
+
+    entries: _Entries
+    sums: Floats
+    sensitivities: Floats
+
+
+def _merge_entries(entries: _Entries, markers: Floats, k: int) -> tuple[_Factors, Callable[[], Floats]]:
+    """Return the merged entries, and a function that converts their sensitivities to a value for each entry."""
+    subsets = entries["group"] // (512 if k > 40 else _MAX_MERGED_COUNT)  # no binomial coefficient exceeds 1e154
+    keys = [*(entries[name] for name in ("query", "block", "nearer_count", "size", "is_fixed")), subsets]
     codes = np.ravel_multi_index(keys, [int(key.max()) + 1 for key in keys])
-    _, first, inverse, counts = np.unique(codes, return_index=True, return_inverse=True, return_counts=True)
-    means = np.bincount(inverse, entries["vote_sum"]) / counts
-    is_split = counts > 1
-    merged = entries[np.repeat(first, 1 + is_split)]
-    last = np.cumsum(1 + is_split) - 1
-    probe = last - is_split
-    merged["multiplicity"][last] = counts - is_split
-    merged["vote_sum"][probe] = means + 1
-    merged["vote_sum"][last] = means - is_split / merged["multiplicity"][last]
-    spans = np.where(is_split, merged["vote_sum"][probe] - merged["vote_sum"][last], 1.0)
-    positions = (entries["vote_sum"] - merged["vote_sum"][last[inverse]]) / spans[inverse]
+    _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
+    sums = np.zeros((3, len(markers), len(first)))
+    factors = _Factors(entries.take(first), sums, np.zeros((2, *sums.shape)))
+    factors.entries["multiplicity"] = np.bincount(inverse)
+    sums[0, 0] = 1.0
+    sums[1] = [np.bincount(inverse, marker) for marker in markers]
+    others = sums[1].take(inverse, axis=1) - markers
+    pairs = np.zeros(markers.shape)  # markers * others
+    for left, right in [(1, 2), (2, 1), (2, 2)] if len(markers) > 2 else []:
+        component = _PRODUCT_COMPONENTS[left, right]
+        pairs[component] += markers[left] * others[right]
+        sums[2, component] = np.bincount(inverse, pairs[component]) / 2
 
     def expand_values() -> Floats:
-        per_group = merged["value"] / merged["multiplicity"]
-        expanded: Floats = per_group[last[inverse]] + positions * (per_group[probe] - per_group[last])[inverse]
-        return expanded
+        absent, present = factors.sensitivities.take(inverse, axis=-1)
+        gains = present - absent
+        terms = present[0] * markers + gains[1] * others + present[1] * pairs
+        terms += gains[2] * (sums[2].take(inverse, axis=1) - pairs)
+        return np.asarray(gains[0, 0] + terms.sum(axis=0))
 
-    return merged, expand_values
+    return factors, expand_values
 
-# %% ../../../nbs/valuation/games/06_groups.ipynb #cabf0753
+# %% ../../../nbs/valuation/games/06_groups.ipynb #fe1cfa3c
 class _Stack(NamedTuple):
-    """Partial products by depth, the derivative of the result in each, and the arrays of one multiplication."""
+    """Partial products, and what depends on the nodes t."""
 
-    products: Floats
-    gradients: Floats
-    t: Floats  # the nodes, and then ones for the fixed rows, each repeated to the length of a polynomial
-    weights: Floats  # of each coefficient in the result
-    factors: Floats  # by depth, component and power
-    change: Floats
+    polynomials: Floats  # by depth; the product, and the derivative of the result in it; component; position
+    probabilities: Floats  # the vectors t and 1 - t, and the same for the fixed rows
+    slot_weights: Floats  # by position, the weight of the node times 1, s and s * (s - 1), for s free slots
+    terms: Floats  # scratch vectors
+    node_count: int
+    length: int  # K times `node_count`; the later positions are padding
 
 
-@jit_internal
-def _apply_factor(stack: _Stack, depth: Integer, entry: np.void, component_count: int, is_reversed: Integer) -> None:
-    """Multiply the product at `depth` by `1 - t + t * factor`, or propagate the gradient through that step.
+@jit_inlined
+def _add_term(
+    polynomials: Floats,
+    depth: int,
+    source: int,
+    target: int,
+    offset: int,
+    length: int,
+    coefficient: Vector,
+    is_reversed: Integer,
+) -> Vector:
+    """Add `coefficient` times the component `source` at `depth` to `target` at the next depth, shifted by `offset`.
 
-    In reverse, the derivative in `t` is added to the value of `entry`.
+    In reverse, propagate the gradient through that step, and return the derivative in `coefficient`.
     """
-    products, gradients, _, _, factors, change = stack
-    t = stack.t[entry["is_fixed"]]
-    factor = factors[depth]
-    k = factor.shape[1]
-    node_count = len(t) // factor.size
-    length = k * node_count
-    size = np.uint64(component_count * length)
-    source = gradients[depth + 1] if is_reversed else products[depth]
-    for i in range(size):
-        change[i] = -source[i]
-    for target in range(component_count):
-        for component in range(target + 1):
-            for power in range(k if component & target == component else 0):
-                coefficient = factor[component, power]
-                if coefficient != 0:
-                    write = np.uint64(target * length + power * node_count)
-                    read = np.uint64((target - component) * length)
-                    if is_reversed:
-                        write, read = read, write
-                    for i in range(np.uint64(length - power * node_count)):
-                        change[write + i] += coefficient * source[read + i]
-    if is_reversed:
-        derivative = 0.0
-        for i in range(size):
-            gradients[depth, i] += source[i] + t[i] * change[i]
-            derivative += products[depth, i] * change[i]
-        entry["value"] += derivative
-    else:
-        for i in range(size):
-            products[depth + 1, i] = source[i] + t[i] * change[i]
-            gradients[depth + 1, i] = 0.0
-
-# %% ../../../nbs/valuation/games/06_groups.ipynb #2ad04813
-@jit_internal
-def _clear_product(stack: _Stack, depth: Integer, start: Integer) -> None:
-    """Set the product at `depth` and its gradient to zero, from the position `start` on."""
-    for i in range(np.uint64(start), np.uint64(len(stack.change))):
-        stack.products[depth, i] = 0.0
-        stack.gradients[depth, i] = 0.0
+    optimize_for_size()
+    product = view_vectors(polynomials[depth, 0, source])
+    gradient = view_vectors(polynomials[depth, 1, source])
+    shifted = view_vectors(polynomials[depth + 1, is_reversed, target, offset:])
+    derivative = broadcast(0.0)
+    for i in range((length - offset + LANE_COUNT - 1) // LANE_COUNT):
+        if is_reversed:
+            store(gradient, i, multiply_add(coefficient, load(shifted, i), load(gradient, i)))
+            derivative = multiply_add(load(product, i), load(shifted, i), derivative)
+        else:
+            store(shifted, i, multiply_add(coefficient, load(product, i), load(shifted, i)))
+    return derivative
 
 
-@jit_internal
-def _multiply_products(stack: _Stack, depth: int, other: int, is_reversed: bool) -> None:
-    """Multiply the product at `depth` by the one at `other`, or propagate the gradient through that step."""
-    products, gradients, _, _, factors, change = stack
-    k = factors.shape[2]
-    node_count = len(change) // (2 * k)
+@jit_inlined
+def _clear_product(polynomials: Floats, depth: int, component_count: int) -> None:
+    """Set the product at `depth` and its gradient to zero."""
+    optimize_for_size()
+    for component in range(component_count):
+        for i in range(polynomials.shape[3] // LANE_COUNT):
+            store(view_vectors(polynomials[depth, 0, component]), i, broadcast(0.0))
+            store(view_vectors(polynomials[depth, 1, component]), i, broadcast(0.0))
+
+# %% ../../../nbs/valuation/games/06_groups.ipynb #cc8c5799
+@jit_inlined
+def _apply_entry(stack: _Stack, depth: Integer, entry: np.void, is_reversed: Integer) -> None:
+    """Multiply the product at `depth` by the factor of `entry`. In reverse, add the derivative in t to its value."""
+    optimize_for_size()
+    polynomials = stack.polynomials
+    component_count = polynomials.shape[2] // 2
     if not is_reversed:
-        _clear_product(stack, depth + 1, np.intp(0))
-    for left_term in range(2 * k):  # only classification has multiplicities, so there are two components
-        for right_term in range(2 * k if left_term < k else k):
-            if left_term % k + right_term % k < k:
-                left = np.uint64(left_term * node_count)
-                right = np.uint64(right_term * node_count)
-                if is_reversed:
-                    for i in range(np.uint64(node_count)):
-                        gradient = gradients[depth + 1, left + right + i]
-                        gradients[depth, left + i] += gradient * products[other, right + i]
-                        gradients[other, right + i] += gradient * products[depth, left + i]
-                else:
-                    for i in range(np.uint64(node_count)):
-                        products[depth + 1, left + right + i] += products[depth, left + i] * products[other, right + i]
+        _clear_product(polynomials, depth + 1, component_count)
+    value = broadcast(0.0)
+    for term in range(3 * component_count - 1):  # absent and present for each component, and then the marker
+        is_absent = term == 0 or term == 2
+        scale = -2 * (entry["nearer_sum"] + entry["target_sum"]) if term == 4 else 1.0
+        offset = 0 if is_absent else (entry["nearer_count"] + entry["size"]) * stack.node_count
+        coefficient = broadcast(scale) * load(stack.probabilities, 2 * entry["is_fixed"] + is_absent)
+        derivative = _add_term(
+            polynomials, depth, term // 2 % 2, min(term // 2, 1), offset, stack.length, coefficient, is_reversed
+        )
+        value = value + broadcast(-1.0 if is_absent else scale) * derivative
+    if is_reversed:
+        entry["value"] += reduce_sum(value)
 
-# %% ../../../nbs/valuation/games/06_groups.ipynb #b60163f5
-@jit_internal
-def _add_binomial(coefficients: Floats, shift: int, exponent: int, y: float, scale: float) -> None:
-    """Add the coefficients of `scale * x**shift * (1 - y + y * x)**exponent` to `coefficients`."""
-    log_base = exponent * np.log1p(-y) if exponent > 0 else 0.0
-    base = np.exp(log_base) if exponent > 0 else 1.0
-    ratio = 1.0
-    for j in range(min(exponent + 1, len(coefficients) - shift)):
-        coefficients[shift + j] += scale * base * ratio
-        ratio *= (exponent - j) / (j + 1) * y / (1 - y)
-        if ratio > 1e100:  # `base` can underflow although later coefficients do not
-            log_base += np.log(ratio)
-            base = np.exp(log_base)
-            ratio = 1.0
-
-
-@jit_internal
-def _set_factor(entry: np.void, y: float, factor: Floats) -> None:
-    """Write an entry's factor at arrival time `y`. At `y = 1` its block is over, and no row arrives."""
-    for component in range(len(factor)):
-        for power in range(factor.shape[1]):
-            factor[component, power] = 0.0
-    is_regression = len(factor) == 4
-    nearer_count = entry["nearer_count"]
-    nearer_sum = entry["nearer_sum"]
-    size = entry["size"]
-    target_sum = entry["target_sum"]
-    if y == 1:
-        if nearer_count + size < factor.shape[1]:
-            factor[0, nearer_count + size] = 1.0
-            factor[1, nearer_count + size] = nearer_sum + target_sum  # classification reads only component 0
-        return
-    _add_binomial(factor[0], nearer_count, size, y, np.float64(1))
-    _add_binomial(factor[-1], nearer_count, size - 1, y, entry["vote_sum"])
-    if is_regression:
-        _add_binomial(factor[1], nearer_count, size, y, nearer_sum)
-        _add_binomial(factor[1], nearer_count + 1, size - 1, y, y * target_sum)
-        _add_binomial(factor[2], nearer_count, size - 1, y, -2 * target_sum)
-        _add_binomial(factor[3], nearer_count, size - 1, y, -2 * target_sum * nearer_sum)
-        pair_sum = target_sum * target_sum - entry["square_sum"]
-        _add_binomial(factor[3], nearer_count + 1, size - 2, y, -2 * y * pair_sum)
-
-# %% ../../../nbs/valuation/games/06_groups.ipynb #1a932315
-_SQUARE = -1
-_MULTIPLY_BY_OUTER = -2
+# %% ../../../nbs/valuation/games/06_groups.ipynb #082b5a83
+@jit_inlined
+def _compute_binomial_term(count: int, order: int, power: int, absent: Vector, present: Vector) -> Vector:
+    """Return the term of `(absent + present)**(count - order) * present**order` that has `present**power`."""
+    optimize_for_size()
+    term = broadcast(1.0 if order <= power <= count else 0.0)
+    if order <= power <= count:
+        for i in range(power):
+            term = term * (present * broadcast((count - i) / (i + 1 - order) if i >= order else 1.0))
+        exponent = count - power
+        while exponent:
+            if exponent & 1:
+                term = term * absent
+            absent = absent * absent
+            exponent >>= 1
+    return term
 
 
-@jit_internal
-def _list_operations(entries: _Entries, operations: Ints) -> int:
-    """Write the operations that raise each entry's factor to its multiplicity, and return their number."""
-    bit = 1
-    for entry in range(len(entries)):
-        while 2 * bit <= entries[entry]["multiplicity"]:
-            bit *= 2
-    count = 0
-    while bit:
-        for entry in range(len(entries)):
-            if entries[entry]["multiplicity"] & bit:
-                operations[count] = entry
-                count += 1
-        operations[count] = _SQUARE
-        operations[count + 1] = _MULTIPLY_BY_OUTER
-        count += (bit > 1) + (bit == 2)
-        bit >>= 1
-    return count
+@jit_inlined
+def _apply_factor(
+    stack: _Stack,
+    depth: int,
+    factors: _Factors,
+    index: int,
+    block_pass: np.void,
+    source_count: int,
+    is_reversed: Integer,
+) -> None:
+    """Multiply the `source_count` components at `depth` by one of `factors`. In reverse, add to its sensitivities."""
+    optimize_for_size()
+    entry = factors.entries[index]
+    component_count = stack.polynomials.shape[2]
+    count = entry["multiplicity"]
+    offset = (entry["nearer_count"] + block_pass["is_after"] * entry["size"]) * stack.node_count
+    scale = broadcast(np.exp(block_pass["log_u"] * entry["size"]))
+    present = scale * load(stack.probabilities, 2 * entry["is_fixed"])
+    absent = load(stack.probabilities, 2 * entry["is_fixed"] + 1)
+    if offset == 0:
+        absent = absent + present
+    if not is_reversed:
+        _clear_product(stack.polynomials, depth + 1, component_count)
+    terms = stack.terms
+    for power in range(min(count, (stack.length - 1) // offset) + 1 if offset else 1):
+        for variant in range(1 + 2 * is_reversed):
+            for order in range(min(3, count + (variant == 0))):
+                term = _compute_binomial_term(
+                    count - (variant > 0), order, power - (variant == 2) if offset else order, absent, present
+                )
+                store(terms, 3 * variant + order, term * scale if variant == 2 else term)
+        for component in range(component_count if power or not offset else 1):
+            coefficient = broadcast(0.0)
+            for order in range(min(3, count + 1)):
+                coefficient = coefficient + load(terms, order) * broadcast(factors.sums[order, component, index])
+            derivative = broadcast(0.0)
+            for source in range(source_count):
+                target = _PRODUCT_COMPONENTS[component, source]
+                if target < component_count:
+                    derivative = derivative + _add_term(
+                        stack.polynomials, depth, source, target, power * offset, stack.length, coefficient, is_reversed
+                    )
+            for j in range(2 * is_reversed):
+                for order in range(min(3, count)):
+                    term = load(terms, 3 * (1 + j) + order)
+                    factors.sensitivities[j, order, component, index] += reduce_sum(term * derivative)
 
-# %% ../../../nbs/valuation/games/06_groups.ipynb #22ce1527
-# A block's ranges in the entries, the merged entries and the arrival times. The last is empty if no row votes.
-_BLOCK = np.dtype([(f"{array}_{edge}", np.intp) for array in ("entry", "merged", "time") for edge in ("start", "end")])
-
-
+# %% ../../../nbs/valuation/games/06_groups.ipynb #db2ecc89
 # Inlined before compilation, since numba compiles the callees again for each level of calls.
 @njit(inline="always")  # type: ignore[untyped-decorator]
-def _add_block_votes(
-    stack: _Stack, outer_depth: Integer, members: _Entries, times: Floats, operations: Ints, max_groups: float
-) -> None:
-    """Integrate the votes of a block's `members` over `times`, which are ascending (node, weight) pairs."""
-    component_count = stack.factors.shape[1]
-    length = len(stack.change)
-    operation_count = _list_operations(members, operations)
-    _clear_product(stack, outer_depth, length // 2)
-    for time in range(len(times)):
-        y = times[time, 0]
-        nearer_groups = float(outer_depth)
-        for member in members:
-            arrived = 1.0 if member["nearer_count"] else 1 - (1 - y) ** member["size"]
-            nearer_groups += member["multiplicity"] * arrived
-        if nearer_groups > max_groups:
-            break
-        depth = outer_depth
-        if operation_count > len(members):  # powers start from the constant 1, above the outer product
-            depth += 1
-            _clear_product(stack, depth, np.intp(0))
-            for i in range(length // stack.factors[0].size):
-                stack.products[depth, i] = 1.0
-        for position in range(2 * operation_count):  # forward, and then in reverse
-            is_reversed = position >= operation_count
-            if position == operation_count:
-                for i in range(length):
-                    stack.gradients[depth, i] = times[time, 1] * stack.weights[i]
-            depth -= is_reversed
-            operation = operations[2 * operation_count - 1 - position if is_reversed else position]
-            if operation < 0:
-                _multiply_products(stack, depth, depth if operation == _SQUARE else outer_depth, is_reversed)
-            else:
-                if not is_reversed:
-                    _set_factor(members[operation], y, stack.factors[depth])
-                _apply_factor(stack, depth, members[operation], component_count, is_reversed)
-            depth += not is_reversed
+def _run_pass(stack: _Stack, depth: int, factors: _Factors, start: int, count: int, block_pass: np.void) -> None:
+    """Add to the sensitivities of `count` factors from `start`, and to the gradient of the outer product at `depth`."""
+    component_count = stack.polynomials.shape[2]
+    for step in range(2 * count):
+        for component in range(component_count if step == count else 0):
+            gradient = view_vectors(stack.polynomials[depth + count, 1, component])
+            for basis in range(3):
+                weight = broadcast(block_pass["weights"][component, basis])
+                slot_weights = view_vectors(stack.slot_weights[basis])
+                for i in range(stack.slot_weights.shape[1] // LANE_COUNT):
+                    store(gradient, i, multiply_add(weight, load(slot_weights, i), load(gradient, i)))
+        i = min(step, 2 * count - 1 - step)
+        source_count = component_count if i else component_count // 2
+        _apply_factor(stack, depth + i, factors, start + i, block_pass, source_count, np.intp(step >= count))
 
 # %% ../../../nbs/valuation/games/06_groups.ipynb #760f8a7c
+# A block's ranges in the entries, the merged entries and the passes. The last is empty if no row votes.
+_BLOCK = np.dtype([(f"{array}_{edge}", np.intp) for array in ("entry", "merged", "pass") for edge in ("start", "end")])
+
+
 @jit_unmanaged
 def _sweep_blocks(
-    blocks: AnyArray,
-    entries: _Entries,
-    merged: _Entries,
-    times: Floats,
-    stack: _Stack,
-    max_groups: float,
-    scratch: Ints,
+    blocks: AnyArray, entries: _Entries, factors: _Factors, passes: AnyArray, stack: _Stack, scratch: Ints
 ) -> None:
-    """Add the derivatives to `value`: of `merged` during their block, and of `entries` after it.
+    """Add to the sensitivities of `factors` during their block, and to the `value` of `entries` after it.
 
     `active[:depth]` holds the entries in the outer product, which leave it before the blocks `expiries[:depth]`.
     `active[depth:end]` holds the entries that wait for a push.
     """
+    optimize_for_size()
     active = scratch[0]
     expiries = scratch[1]
-    outer_components = stack.factors.shape[1] // 2
     depth = np.intp(0)
     end = depth
-    for index in range(len(blocks)):
+    for position in range(len(blocks)):
+        block = blocks[position]
+        index = entries[block["entry_start"]]["block"]
         span = index & -index
         while span:
             for i in range(depth, end):
                 if entries[active[i]]["next_block"] >= index + span:
                     active[i], active[depth] = active[depth], active[i]
-                    expiries[depth] = min(index + span, len(blocks))
-                    _set_factor(entries[active[depth]], np.float64(1), stack.factors[depth])
-                    _apply_factor(stack, depth, entries[active[depth]], outer_components, np.bool_(False))
+                    expiries[depth] = index + span
+                    _apply_entry(stack, depth, entries[active[depth]], np.intp(0))
                     depth += 1
-            span //= 2
-        block = blocks[index]
-        members = merged[block["merged_start"] : block["merged_end"]]
-        _add_block_votes(stack, depth, members, times[block["time_start"] : block["time_end"]], scratch[2], max_groups)
+            span >>= 1
+        for i in range(block["pass_start"], block["pass_end"]):
+            _run_pass(
+                stack, depth, factors, block["merged_start"], block["merged_end"] - block["merged_start"], passes[i]
+            )
         end = depth  # the entries of this block replace those that still wait
         for entry in range(block["entry_start"], block["entry_end"]):
             active[end] = entry
             end += 1
-        while depth and expiries[depth - 1] == index + 1:
+        is_last = position + 1 == len(blocks) or entries[blocks[position + 1]["entry_start"]]["block"] == 0
+        while depth and (is_last or expiries[depth - 1] == index + 1):
             depth -= 1
-            _apply_factor(stack, depth, entries[active[depth]], outer_components, np.bool_(True))
+            _apply_entry(stack, depth, entries[active[depth]], np.intp(1))
 
 # %% ../../../nbs/valuation/games/06_groups.ipynb #aadd7318
-MAX_GROUPS = 20_000
-MAX_GROUP_STATES = 100_000_000  # entries times K; a test row then takes seconds for each Gauss node
-
-
-@lru_cache(maxsize=4096)
-def _compute_arrival_rule(row_count: int) -> Floats:
-    """Return nodes and weights for the arrival time among `row_count` tied rows, rounded up so that few rules exist."""
-    node_count = count_gauss_nodes(row_count, 2 * row_count)
-    step = 1 << max(0, node_count.bit_length() - 4)
-    return np.column_stack(compute_gauss_rule(Shapley(), -(-node_count // step) * step))
-
-
-def _list_blocks(entries: _Entries, merged: _Entries, k: int, is_regression: bool) -> tuple[AnyArray, Floats]:
-    """Return the blocks, and the concatenated Gauss rules that they index, as (node, weight) pairs."""
-    blocks = np.empty(entries[-1]["block"] + 1, _BLOCK)
-    for name, array in [("entry", entries), ("merged", merged)]:
-        edges = array["block"].searchsorted(np.arange(len(blocks) + 1))
-        blocks[f"{name}_start"] = edges[:-1]
-        blocks[f"{name}_end"] = edges[1:]
-    starts = blocks["entry_start"]
+def _list_blocks(entries: _Entries, merged: _Entries, k: int, is_regression: bool) -> tuple[AnyArray, AnyArray]:
+    """Return the blocks, and the passes that they index."""
+    entry_edges, merged_edges = (
+        np.flatnonzero(np.diff(array["query"] * _NO_BLOCK + array["block"], prepend=-1, append=-1))
+        for array in (entries, merged)
+    )
+    starts = entry_edges[:-1]
     sizes = entries["size"]
     is_later = entries["nearer_count"] > 0
     later_degrees = np.maximum.reduceat(is_later * sizes * (k - 1) // np.maximum(entries["nearer_count"], 1), starts)
     degrees = np.minimum(np.add.reduceat(sizes, starts), np.add.reduceat(sizes * ~is_later, starts) + later_degrees)
-    distinct_degrees = sorted(set(degrees.tolist()))
-    rule_indices = np.searchsorted(distinct_degrees, degrees)
-    rules = [_compute_arrival_rule(degree) for degree in distinct_degrees]
-    edges = np.cumsum([0, *map(len, rules)])
+    levels = np.frexp(degrees - 1)[1]
+    passes, edges = _list_passes(k, is_regression, int(levels.max()))
     has_votes = is_regression | (np.add.reduceat(entries["vote_sum"], starts) > 0)
-    blocks["time_start"] = edges[rule_indices]
-    blocks["time_end"] = edges[rule_indices + has_votes]
-    return blocks, np.concatenate(rules)
+    fields = [starts, entry_edges[1:], merged_edges[:-1], merged_edges[1:], edges[levels], edges[levels + has_votes]]
+    return np.column_stack(fields).ravel().view(_BLOCK), passes
 
 # %% ../../../nbs/valuation/games/06_groups.ipynb #b785a601
 class GroupGame:
@@ -400,9 +410,8 @@ class GroupGame:
         self.targets = parameters.targets * (self.vote_scale if self.is_regression else 1.0)
         node_count = count_gauss_nodes(self.group_count, 2 * self.group_count)
         self.nodes, self.weights = compute_gauss_rule(parameters.semivalue, node_count)
-        self.node_cutoff = float(gammainccinv(self.k, 1e-20)) + 2
-        # A sweep has a fixed cost, so the first also takes the nodes that are negligible only near its end.
-        self.sweep_node_count = max(16, int(self.nodes.searchsorted(2 * self.node_cutoff / self.group_count)))
+        # At each node, a block behind more groups has a negligible chance of a free slot.
+        self.max_groups = (gammainccinv(self.k, 1e-20) + 2) / self.nodes
         group_sizes = np.bincount(self.groups)
         self.code_count = len(group_sizes)
         self.max_entry_count = int(np.minimum(group_sizes, self.k).sum())
@@ -411,49 +420,58 @@ class GroupGame:
                 f"groups with n_neighbors={parameters.k} exceeds the limit of {MAX_GROUP_STATES:,} states: n_neighbors "
                 "times the number of rows, counting at most n_neighbors in a group. Lower n_neighbors."
             )
+        # A few nodes at a time keep each compiled call short and the stack small.
+        max_node_count = min(LANE_COUNT, min(5e6 / self.max_entry_count, 2**21 / self.code_count) / self.k)
+        self.sweep_node_count = 2 ** np.floor(np.log2(max_node_count))
         entry_seconds = STEP_SECONDS + GROUP_NODE_SECONDS * self.k * len(self.nodes)
         self.query_seconds = QUERY_SECONDS + self.max_entry_count * entry_seconds
 
-    def _read_entries(self, ranked: RankedTargets, q: int) -> _Entries:
-        entries = np.zeros(self.max_entry_count, _ENTRY)
-        count = _list_entries(ranked, q, self.groups, self.k, np.full(self.code_count, -1), entries)
-        entries["is_fixed"] = entries["group"] == self.group_count
-        if self.is_regression:
-            entries["vote_sum"] = 2 * ranked.test_targets[q] * entries["target_sum"] - entries["square_sum"]
-        return entries[:count]
+    def _compute_markers(self, entries: _Entries, test_targets: Targets) -> Floats:
+        """Return the markers of each entry, by component."""
+        zeros = np.zeros(len(entries))
+        if not self.is_regression:
+            return np.array([zeros, entries["vote_sum"] * self.vote_scale])
+        nearer = -2 * entries["nearer_sum"]
+        total = entries["target_sum"]
+        votes = (2 * test_targets[entries["query"]] + nearer) * total - entries["square_sum"]
+        return np.array([zeros, nearer, total, votes, (total**2 - entries["square_sum"]) / 2])
 
-    def _create_stack(self, nodes: slice, depth: int) -> _Stack:
+    def _create_stack(self, nodes: slice, component_count: int) -> _Stack:
         """Return a stack that holds the constant 1."""
-        shape = (4 if self.is_regression else 2, self.k, nodes.stop - nodes.start)
-        t = np.ones((2, *shape))
-        t[0] = self.nodes[nodes]
-        weights = np.zeros(shape)
-        weights[-1] = self.weights[nodes] * (1.0 if self.is_regression else self.vote_scale)
-        products, gradients = np.empty((2, depth, weights.size))
-        products[0] = np.arange(weights.size) < shape[-1]
-        gradients[0] = 0.0
-        factors = np.empty((depth, *shape[:2]))
-        return _Stack(products, gradients, t.reshape(2, -1), weights.ravel(), factors, np.empty(weights.size))
-
-    def _compute_group_values(self, entries: _Entries) -> Floats:
-        is_merged = not self.is_regression and np.bincount(entries["block"]).max() >= _LARGE_BLOCK_ENTRIES
-        merged, expand_values = _merge_entries(entries) if is_merged else (entries, None)
-        blocks, times = _list_blocks(entries, merged, self.k, self.is_regression)
-        time_counts = blocks["time_end"] - blocks["time_start"]
-        cost_per_node = 10 * len(entries) + time_counts[merged["block"]] @ np.minimum(merged["size"], self.k)
-        first_blocks = entries["block"][entries["nearer_count"] == 0]  # of each group, ascending
-        depth = self.code_count + self.code_count.bit_length() + 3
-        scratch = np.empty((3, depth), np.intp)
-        # A few nodes at a time also keep each compiled call short and the stack small.
-        node_count = min(self.sweep_node_count, min(5e7 / cost_per_node, 2**20 / self.code_count) / self.k)
-        for nodes in split_range(len(self.nodes), node_count):
-            max_groups = self.node_cutoff / self.nodes[nodes.start]
-            end = first_blocks[int(max_groups)] + 1 if max_groups < len(first_blocks) else len(blocks)
-            _sweep_blocks(blocks[:end], entries, merged, times, self._create_stack(nodes, depth), max_groups, scratch)
-        values = entries["value"] if expand_values is None else entries["value"] + expand_values()
-        return np.bincount(entries["group"], values, self.group_count)[: self.group_count]
+        t = self.nodes[nodes]
+        node_count = 1 << (len(t) - 1).bit_length()
+        width = ceil((self.k - 1) * node_count / LANE_COUNT + 1) * LANE_COUNT
+        powers, lanes = np.divmod(np.arange(width), node_count)
+        slots = self.k - powers
+        weights = self.weights[nodes].take(lanes, mode="clip") * ((lanes < len(t)) & (slots > 0))
+        t = t.take(lanes[:LANE_COUNT], mode="clip")
+        buffer = np.empty((self.code_count + 1) * 2 * component_count * width + 8)
+        start = -buffer.ctypes.data % 64 // 8  # so that no vector straddles an additional cache line
+        polynomials = buffer[start : start - 8].reshape(-1, 2, component_count, width)
+        polynomials[0] = 0.0
+        polynomials[0, 0, 0, :node_count] = 1.0
+        probabilities = np.array([t, 1 - t, np.ones(LANE_COUNT), np.zeros(LANE_COUNT)])
+        slot_weights = np.array([weights, weights * slots, weights * slots * (slots - 1)])
+        return _Stack(
+            polynomials, probabilities, slot_weights, np.empty((9, LANE_COUNT)), node_count, self.k * node_count
+        )
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
+        if not ranking.counts.any():
+            return
+        entries = np.zeros(len(ranking.counts) * self.max_entry_count, _ENTRY)
         ranked = gather_targets(ranking, self.targets, chunk)
-        for q in np.flatnonzero(ranking.counts).tolist():
-            chunk.values[q] = self._compute_group_values(self._read_entries(ranked, q))
+        latest = np.full(self.code_count, -1)
+        entries = entries[: _list_entries(ranked, self.groups, self.k, self.max_groups[0], latest, entries)]
+        entries["is_fixed"] = entries["group"] == self.group_count
+        markers = self._compute_markers(entries, chunk.targets)
+        factors, expand_values = _merge_entries(entries, markers, self.k)
+        blocks, passes = _list_blocks(entries, factors.entries, self.k, self.is_regression)
+        nearer_groups = entries["nearer_groups"][blocks["entry_start"]]
+        scratch = np.empty((2, self.code_count), np.intp)
+        for nodes in split_range(len(self.nodes), self.sweep_node_count):
+            near_blocks = blocks.compress(nearer_groups <= self.max_groups[nodes.start])
+            _sweep_blocks(near_blocks, entries, factors, passes, self._create_stack(nodes, len(markers)), scratch)
+        cells = entries["query"] * (self.group_count + 1) + entries["group"]
+        values = np.bincount(cells, entries["value"] + expand_values(), len(chunk.values) * (self.group_count + 1))
+        chunk.values[:] = values.reshape(len(chunk.values), -1)[:, :-1]
