@@ -6,6 +6,7 @@
 __all__ = ['Mixture', 'create_gamma_mixture', 'create_reciprocal_mixture', 'shorten_mixture']
 
 # %% ../../nbs/kernels/04_mixtures.ipynb #4c08d7de
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -67,8 +68,10 @@ def _project_mixture(amplitudes: Floats, rates: Floats, basis: Floats) -> Mixtur
     return Mixture((amplitudes @ basis @ vectors) ** 2, (roots * scales[0] / scales[1]) ** 2)
 
 
-def shorten_mixture(mixture: Mixture, low: float, high: float, tolerance: float) -> Mixture:
-    """Return a shorter mixture within `tolerance` of `mixture` for `low <= q <= high`, or else `mixture`."""
+def shorten_mixture(
+    mixture: Mixture, low: float, high: float, tolerance: float, weigh: Callable[[Floats], Floats] = np.ones_like
+) -> Mixture:
+    """Return a shorter mixture within `tolerance / weigh(q)` of `mixture` for `low <= q <= high`, or else `mixture`."""
     masses = mixture.weights * np.exp(-mixture.rates * low)
     order = np.argsort(mixture.rates)
     kept = order[masses[order] > tolerance / (4 * len(masses))]
@@ -76,22 +79,31 @@ def shorten_mixture(mixture: Mixture, low: float, high: float, tolerance: float)
         return mixture
     rates = mixture.rates[kept]
     amplitudes = np.sqrt(masses[kept])
-    grid_start = max(low, 1e-3 * min(high, 1 / rates[-1]))
+    # Five samples for each factor of e, down to where even the fastest term is constant, and some evenly spaced ones.
+    exponents = np.arange(0.2, 3 + np.log1p((high - low) * rates[-1]), 0.2)
+    offsets = (high - low) * np.append(np.linspace(0, 1, 30), np.exp(-exponents))
+    sample_weights = weigh(low + offsets)
+    curve = amplitudes[:, None] * np.exp(np.outer(rates, -offsets / 2).clip(min=-100)) * np.sqrt(sample_weights)
     # A product of mixtures has thousands of terms, but their range of rates needs no finer grid.
-    grid = np.append(low, np.geomspace(grid_start, high, 10 * min(len(rates), _MAX_RESOLVED_TERMS) + 50))
-    # Five samples for each factor of e, down to where even the fastest term is constant.
-    offsets = (high - low) * np.append(0, np.exp(-np.arange(0, 3 + np.log1p((high - low) * rates[-1]), 0.2)))
-    curve = amplitudes[:, None] * np.exp(np.outer(rates, -offsets).clip(min=-100))
+    grid_size = 10 * min(len(rates), _MAX_RESOLVED_TERMS) + 50
+    grid = np.geomspace(max(low, 1e-3 * min(high, 1 / rates[-1])), high, grid_size)
+    grid = np.concatenate([low + offsets, np.linspace(low, high, 200), grid])
+    grid_weights = weigh(grid)
     with single_threaded_blas:  # BLAS rounds differently with its own threads
         parts = split_range(len(grid), 2**17 / len(masses))
         expected = np.concatenate([mixture.evaluate(grid[part]) for part in parts])
+        targets = expected[: len(offsets)] * sample_weights
         basis, singular_values, _ = svd(curve, full_matrices=False, lapack_driver="gesvd")
-        min_count = max(1, int(np.sum(singular_values**2 > 100 * tolerance)))  # a smaller basis misses by far
+        min_count = max(1, int(np.sum(singular_values**2 > 3 * tolerance)))  # a smaller basis rarely suffices
         max_count = min(len(singular_values), int(0.9 * len(masses)), _MAX_RESOLVED_TERMS)
         for count in range(min_count, max_count + 1):
             weights, short_rates = _project_mixture(amplitudes, rates, basis[:, :count])
+            design = np.exp(np.outer(offsets, -short_rates).clip(min=-100)) * np.outer(sample_weights, weights)
+            weights = weights * (1 + np.linalg.lstsq(design, targets - design.sum(axis=1), rcond=1e-13)[0])
             with np.errstate(over="ignore", invalid="ignore"):  # such a candidate fails the comparison
                 candidate = Mixture(weights * np.exp(short_rates * low), short_rates)
-                if np.abs(candidate.evaluate(grid) - expected).max() <= tolerance:
+                if (weights > 0).all() and (
+                    np.abs(candidate.evaluate(grid) - expected) * grid_weights
+                ).max() <= tolerance:
                     return candidate
     return mixture
