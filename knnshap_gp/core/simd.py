@@ -153,7 +153,7 @@ _shift_into_exponent: Callable[[Vector], Vector] = define_intrinsic(
 
 @jit_inlined
 def exp_negative(x: Vector) -> Vector:
-    """Return exp(-x) in each lane, for x >= 0. It is 0 from x = 709 on."""
+    """Return exp(-x) in each lane, for x >= -700. It is 0 from x = 709 on."""
     exponent = maximum(0.0 - x, -709.0)
     rounded = exponent * 1.4426950408889634 + _ROUNDING_OFFSET
     k = rounded - _ROUNDING_OFFSET

@@ -85,7 +85,7 @@ def to_array(values: NativeTable) -> AnyArray:
         return np.asarray((values.float() if is_bfloat16 else values).numpy(force=True))
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         return np.array(values.tolist(), dtype=object)
-    array = np.asarray(_decode_columns(values))
+    array = np.asarray(values if isinstance(values, Sequence) else _decode_columns(values))
     # NumPy gives the cells of a list one type: text if any is text, and floats if large integers need two types.
     is_rounded = array.dtype.kind == "f" and isinstance(values, Sequence) and 2**63 <= array.max(initial=0) <= 2**64
     return np.asarray(values, dtype=object) if array.dtype.kind in "US" or is_rounded else array

@@ -9,6 +9,7 @@ __all__ = ['MAX_PANELS', 'compute_lobatto_rule', 'RuleBuilder']
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,14 +55,14 @@ def _measure_steps(component: Component, input_index: int, values: Floats) -> Fl
     columns = component.get_columns(input_index)
     magnitudes = np.abs(scale_terms(component, input_index))
     rates = component.rates[magnitudes >= magnitudes.max() / 100][..., columns].max(axis=0)
-    points = component.points[:, columns]
+    lows, highs = component.extremes[:, columns]
     # Beyond these margins every term is constant.
     margins = 3 / (np.sqrt(rates[Statistic.SQUARED]) + rates[Statistic.ABSOLUTE] / 6 + 1e-150)
-    clipped = values.clip(points.min(axis=0) - margins, points.max(axis=0) + margins)
+    clipped = np.minimum(np.maximum(values, lows - margins), highs + margins)
     steps = np.zeros(len(values))
-    for statistic in (Statistic.SQUARED, Statistic.ABSOLUTE, Statistic.CHI2):
-        if rates[statistic].any():
-            steps[2:] += compute_statistic(statistic, clipped[2:], clipped[:-2]) @ rates[statistic]
+    used = {distance.statistic for distance in component.terms.distances}
+    for statistic in sorted(used & {Statistic.SQUARED, Statistic.ABSOLUTE, Statistic.CHI2}):
+        steps[2:] += compute_statistic(statistic, clipped[2:], clipped[:-2]) @ rates[statistic]
     for factor, x in component.select_column_factors(columns, values):
         # The curvature over 1/16 of a step also shows a narrow or oscillating part of little weight.
         near = x[:-2] + (x[2:] - x[:-2]) / 16
@@ -71,33 +72,31 @@ def _measure_steps(component: Component, input_index: int, values: Floats) -> Fl
     return np.asarray(steps.reshape(-1, 2 * _PANEL_NODE_COUNT + 1)[:, 2:].max(axis=1))
 
 
-def _standardize_functions(functions: Floats, weights: Floats, noise: float | Floats) -> tuple[Floats, Floats]:
-    """Center each output's `functions` together, as (outputs, nodes, functions) in units of its standard deviation.
+def _center_functions(functions: Floats, masses: Floats, noise: float | Floats) -> tuple[Floats, Floats]:
+    """Center each output's `functions` together, as (outputs, nodes, functions), and return its standard deviation.
 
-    `noise` has one entry for each output, and is returned in the same units.
+    `noise` has one entry for each output, and is the least standard deviation.
     """
-    weights = np.maximum(weights, 0).ravel() / np.maximum(weights, 0).sum()
-    functions = functions.reshape(len(weights), np.size(noise), -1).swapaxes(0, 1)
-    centered = functions - (functions.mean(axis=2) @ weights)[:, None, None]
-    deviations = np.sqrt(np.vecdot(centered, centered) @ weights / centered.shape[2])
-    deviations = np.maximum(deviations, np.maximum(noise, 1e-150))
-    centered /= deviations[:, None, None]
-    return centered, noise / deviations
+    functions = functions.reshape(masses.size, np.size(noise), -1).swapaxes(0, 1)
+    probabilities = masses.ravel() / (masses.sum() * functions.shape[2])
+    centered = functions - (probabilities @ functions).sum(axis=1)[:, None, None]
+    return centered, np.maximum(np.sqrt(np.vecdot(centered, centered) @ probabilities), noise + 1e-150)
 
 
-def _estimate_errors(functions: Floats, weights: Floats, noise: float | Floats) -> Floats:
+def _estimate_errors(functions: Floats, weights: Floats, masses: Floats, noise: float | Floats) -> Floats:
     """Return each panel's largest error relative to an output's variance. `functions` is (panels, nodes, functions)."""
-    functions, noise = _standardize_functions(functions, weights, noise)
-    functions = functions.reshape(len(noise), *weights.shape, -1)
-    differences = np.abs(weights[:, None] @ np.square(functions)) + 2 * np.abs(weights[:, None] @ functions)
-    errors = differences.mean(axis=(2, 3)) + np.abs(weights.sum(axis=1))
-    return np.asarray(np.max(errors - np.outer(noise, np.maximum(weights, 0).sum(axis=1)), axis=0, initial=0))
+    functions, deviations = _center_functions(functions, masses, noise)
+    functions = (functions / deviations[:, None, None]).reshape(len(deviations), *weights.shape, -1)
+    differences = abs(np.vecmat(weights, functions * functions)) + 2 * abs(np.vecmat(weights, functions))
+    errors = differences.sum(axis=2) / functions.shape[3] - (noise / deviations)[:, None] * masses.sum(axis=1)
+    return np.asarray(errors.max(axis=0) + abs(weights.sum(axis=1)))
 
 
 def _estimate_tail_error(slices: Floats, weights: Floats, tail_levels: Ints, noise: float | Floats) -> float:
     """Return four times the omitted tail's share of the variance, continuing the two bands as a geometric series."""
-    slices, _ = _standardize_functions(slices, weights, noise)
     masses = np.maximum(weights, 0).ravel()
+    slices, deviations = _center_functions(slices, masses, noise)
+    slices /= deviations[:, None, None]
     effects = slices - np.average(slices, axis=1, weights=masses, keepdims=True)
     error = 0.0
     # The input's own effect has a series of its own, since the other inputs' variance would hide its divergence.
@@ -120,12 +119,31 @@ class _Panels(NamedTuple):
     is_coarse: Bools  # whether the model could vary undetected between the nodes
 
     def estimate_errors(self, noise: float | Floats) -> Floats:
-        masses = np.maximum(self.weights, 0).sum(axis=1)
-        errors = np.maximum(_estimate_errors(self.slices, self.weights, noise), self.is_coarse * masses)
+        masses = np.maximum(self.weights, 0)
+        errors = np.maximum(
+            _estimate_errors(self.slices, self.weights, masses, noise), self.is_coarse * masses.sum(axis=1)
+        )
         if self.probes.size:
-            magnitudes = np.abs(self.weights).ravel() @ np.abs(np.concatenate(self.probes))
-            errors = np.maximum(errors, _estimate_errors(self.probes, self.weights, _PROBE_PRECISION * magnitudes))
+            probe_noise = _PROBE_PRECISION * np.vecmat(abs(self.weights), abs(self.probes)).sum(axis=0)
+            errors = np.maximum(errors, _estimate_errors(self.probes, self.weights, masses, probe_noise))
         return np.asarray(errors)
+
+# %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #942a25b9
+def _bound_panel_error(components: Sequence[Component], input_index: int, columns: KernelColumns) -> float:
+    """Bound the error in any variance of one panel with these values on its nodes, or return infinity."""
+    exponent = magnitude = 0.0
+    for part in components:
+        values = columns[part.column_map]
+        widths = values[-1] - values[0]
+        # A constant column doesn't count, since it may be a bin between two nodes.
+        is_linear = (abs(values - values[0] - _get_panel_rules()[0][:, None] * widths) < 1e-12 * abs(widths)).all()
+        if not (is_linear and part.is_rbf) or part.terms.dot or part.terms.factors:
+            return np.inf
+        exponent = max(exponent, (part.rates[:, Statistic.SQUARED, part.get_columns(input_index)] @ widths**2).max())
+        magnitude += abs(part.terms.coefficients * part.terms.polynomial).sum() * abs(part.weights).sum()
+    n = _PANEL_NODE_COUNT
+    error = 3 * (2 * min(exponent, 100)) ** n * factorial(n) ** 3 / ((2 * n + 1) * factorial(2 * n) ** 2)
+    return float(error * magnitude**2)
 
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #40296e80
 def _shorten_for_slices(component: Component) -> Component:
@@ -146,6 +164,7 @@ class RuleBuilder:
     noise: float | Floats  # the rounding error of each output's predictions
     tolerance: float  # of each rule, relative to the variance
     max_coarse_count: int = MAX_PANELS  # the most panels that a length scale may require
+    variance: float = 0.0  # an estimate; without it, the model is always evaluated
 
     @cached_property
     def _short_components(self) -> list[Component]:
@@ -156,7 +175,7 @@ class RuleBuilder:
         slices: Floats = np.zeros(())
         probes = []
         for part in self._short_components:
-            part_slices, probe = compute_slices(part, index, columns, part.sample)
+            part_slices, probe = compute_slices(part, index, columns, part.sample[::2])
             slices = slices + part_slices
             # The slices of an additive component without preprocessing miss nothing.
             if index in part.inputs and (part.column_map.steps or not part.is_additive):
@@ -166,8 +185,8 @@ class RuleBuilder:
     def _find_coarse_panels(self, index: int, columns: KernelColumns) -> Bools:
         """Return whether a kernel could vary undetected between the nodes of each panel."""
         parts = [part for part in self.components if part.terms.distances or part.terms.factors]
-        steps = [_measure_steps(part, index, columns[part.column_map]) for part in parts]
-        return np.asarray(np.max(steps, axis=0, initial=0) > _MAX_STEP_EXPONENT)
+        steps = sum(_measure_steps(part, index, columns[part.column_map]) > _MAX_STEP_EXPONENT for part in parts)
+        return np.asarray(steps, dtype=bool)
 
     def _check_length_scales(self, index: int, marginal: ContinuousMarginal) -> None:
         """Raise a ValueError if most of `max_coarse_count` equal panels are too wide, without evaluating the model."""
@@ -186,7 +205,7 @@ class RuleBuilder:
         values, density = marginal.map_positions((starts[:, None] + widths[:, None] * nodes).ravel())
         columns = self.distribution.transform_values(index, values)
         joined = np.hstack(list(columns.values()))
-        is_new = np.append(True, np.diff(joined, axis=0).any(axis=1))  # a discretizer repeats most values
+        is_new = np.concatenate([[True], (joined[1:] != joined[:-1]).any(axis=1)])  # a discretizer repeats most values
         inverse = (is_new.cumsum() - 1).reshape(shape)
         distinct = {column_map: matrix[is_new] for column_map, matrix in columns.items()}
         is_coarse = ~is_new.reshape(shape)[:, 1:].all(axis=1) & (widths > _MAX_FLAT_WIDTH) & bool(joined.size)
@@ -220,10 +239,15 @@ class RuleBuilder:
                 f"{marginal.name} is continuous, but the kernel treats that feature as categorical. Pass a discrete "
                 "distribution such as scipy.stats.randint, or take the feature from X."
             )
+        nodes, weights = _get_panel_rules()
+        if not marginal.get_upper_quantiles:
+            columns = self.distribution.transform_values(index, marginal.map_positions(nodes)[0])
+            if (bound := _bound_panel_error(self.components, index, columns)) < self.tolerance * self.variance:
+                return Rule({key: item[1::2] for key, item in columns.items()}, weights[1::2], bound / self.variance)
         panels, error = self._refine_panels(index, marginal)
         error += self.tolerance * (len(panels.starts) > 1)  # at a kink the two rules can agree by chance
         if marginal.get_upper_quantiles:
-            levels = marginal.get_tail_levels(panels.starts[:, None] + panels.widths[:, None] * _get_panel_rules()[0])
+            levels = marginal.get_tail_levels(panels.starts[:, None] + panels.widths[:, None] * nodes)
             error += _estimate_tail_error(panels.slices, panels.weights, levels, self.noise)
         is_gauss = panels.weights > 0
         columns = self.distribution.transform_values(index, panels.values[is_gauss])

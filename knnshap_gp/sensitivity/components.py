@@ -70,6 +70,11 @@ class Component:
         return to_tiles(self.points)
 
     @cached_property
+    def extremes(self) -> Floats:
+        """The least and the greatest value of the points in each column."""
+        return np.array([self.points.min(axis=0), self.points.max(axis=0)])
+
+    @cached_property
     def inputs(self) -> Ints:
         """The inputs on which it depends."""
         is_used = self.rates.any(axis=(0, 1))

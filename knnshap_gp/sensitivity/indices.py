@@ -60,7 +60,7 @@ MAX_INDEX_ERROR = 1e-4
 _TARGET_ERROR = 1e-6
 _RULE_TOLERANCE = 1e-7  # of all inputs together, relative to the variance
 _VARIANCE_TOLERANCE = 5e-8  # of the bases, of skipped pairs and of rounding, relative to the variance
-_MODEL_TOLERANCE = 6e-8  # of each approximation of the model, relative to its standard deviation
+_MODEL_TOLERANCE = 1.2e-7  # of the approximations of the model, relative to its standard deviation
 _MIN_VARIANCE = 1e-300
 _MAX_MERGED_OUTPUTS = 128
 _MAX_MERGED_SUMS = 2**17
@@ -96,10 +96,12 @@ class _Analysis:
         noises = noises / units
         components = [merge_outputs(parts, units) for parts in zip(*outputs, strict=True)]
         limit = _get_panel_limit(components)
-        builder = RuleBuilder(self.distribution, components, 16 * noises, _RULE_TOLERANCE / len(players), limit)
+        rule_tolerance = _RULE_TOLERANCE / len(players)
+        builder = RuleBuilder(self.distribution, components, 16 * noises, rule_tolerance, limit, scales[0] ** 2)
         rules = [builder.create_rule(index) for index in range(len(players))]
         tolerance = _VARIANCE_TOLERANCE * scales[0] ** 2
-        decomposition = decompose_components(components, rules, players, _MODEL_TOLERANCE * scales[0], tolerance)
+        model_tolerance = _MODEL_TOLERANCE * scales[0]
+        decomposition = decompose_components(components, rules, players, model_tolerance, tolerance)
         additive = np.add.reduceat(decomposition.additive_variances, np.unique(players, return_index=True)[1])
         variances = np.zeros((self._index_count, len(units)))
         variances[: 3 * len(additive)] = np.tile(additive, (3, 1))
@@ -114,7 +116,8 @@ class _Analysis:
                 variance_error += loop.error
                 error += SHAPLEY_TOLERANCE
         variance = np.maximum(variances[len(additive) : 2 * len(additive)].sum(axis=0), _MIN_VARIANCE)
-        model_error = decomposition.error + np.maximum(decomposition.noise, noises)
+        model_error = model_tolerance * any(not part.is_additive for part in components)
+        model_error += np.maximum(decomposition.noise, noises)
         with np.errstate(over="ignore"):  # a constant output has an infinite error
             errors = 2 * (error + model_error / variance**0.5 + variance_error / variance)
         return Estimates(variances.clip(0, variance) / variance, variance * units**2, errors)

@@ -98,25 +98,31 @@ def _multiply_rows(array: Floats, first: np.uint64, lane: int, second: np.uint64
 
 
 @jit_inlined
-def _fill_game(
+def _fill_games(
     products: ProductTiles, first: int, lane: int, second: int, absent: Floats, gap: Floats, extended: bool | None
 ) -> None:
-    """Write the game of one product of the tile `first` with each product of the tile `second`."""
+    """Write the games of two products of the tile `first`, which share the loads, with those of the tile `second`."""
     _, coefficients, starts, lengths, input_starts, _, _ = products
-    for player in range(len(input_starts) - 1):
-        for index in range(np.uint64(input_starts[player]), np.uint64(input_starts[player + 1])):
+    player_count = len(input_starts) - 1
+    for player in range(player_count):
+        first_input = np.uint64(input_starts[player])
+        for index in range(first_input, np.uint64(input_starts[player + 1])):
             left = np.uint64(starts[first, index])
             right = np.uint64(starts[second, index])
-            mean = _multiply_rows(coefficients, left, lane, right, extended)
-            covariance = _to_number(broadcast(0.0), extended)
+            even = odd = _to_number(broadcast(0.0), extended)
             for k in range(np.uint64(1), np.uint64(min(lengths[first, index], lengths[second, index]))):
-                covariance = covariance + _multiply_rows(coefficients, left + k, lane, right + k, extended)
-            if index > input_starts[player]:  # the factors of a player's inputs multiply
-                earlier_mean = _load_number(absent, player, extended)
-                covariance = _load_number(gap, player, extended) * (mean + covariance) + earlier_mean * covariance
-                mean = earlier_mean * mean
-            _store_number(absent, player, mean)
-            _store_number(gap, player, covariance)
+                even = even + _multiply_rows(coefficients, left + k, lane, right + k, extended)
+                odd = odd + _multiply_rows(coefficients, left + k, lane + 1, right + k, extended)
+            for parity in range(2):
+                row = parity * player_count + player
+                mean = _multiply_rows(coefficients, left, lane + parity, right, extended)
+                covariance = odd if parity else even
+                if index != first_input:  # the factors of a player's inputs multiply
+                    earlier_mean = _load_number(absent, row, extended)
+                    covariance = _load_number(gap, row, extended) * (mean + covariance) + earlier_mean * covariance
+                    mean = earlier_mean * mean
+                _store_number(absent, row, mean)
+                _store_number(gap, row, covariance)
 
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #7b15dea8
 @jit
@@ -128,7 +134,7 @@ def _sum_pair_games(
     A row of `tile_pairs` holds two tiles and a flag, which is 0 if the next row differs only in the second's term.
     """
     player_count = len(products.input_starts) - 1
-    scratch = allocate_vectors(3, 2 * player_count)
+    scratch = allocate_vectors(3, 4 * player_count)
     absent = scratch[0]
     gap = scratch[1]
     suffixes = scratch[2]
@@ -138,7 +144,9 @@ def _sum_pair_games(
     sums = allocate_vectors(1, 2 * (row_count + (LANE_COUNT - 1) * lane_stride))[0]
     for first, second, is_flushed in tile_pairs:
         for lane in range(LANE_COUNT):
-            _fill_game(products, first, lane, second, absent, gap, extended)
+            offset = lane % 2 * player_count
+            if not offset:
+                _fill_games(products, first, lane, second, absent, gap, extended)
             weight = _multiply_rows(products.weights, first, lane, second, extended)
             weight = weight + weight if first != second else weight
             for node in range(len(rule) - 1, -1, -1):
@@ -146,22 +154,24 @@ def _sum_pair_games(
                 product = weight * _to_number(broadcast(rule[node, 1] if 0 < node < len(rule) - 1 else 1.0), extended)
                 first_row = lane * lane_stride + player_count * ((node > 0) + (node == len(rule) - 1))
                 for j in range(player_count - 1, -1, -1):
-                    player_gap = _load_number(gap, j, extended)
+                    player_gap = _load_number(gap, offset + j, extended)
                     _store_number(suffixes, j, product * player_gap)
-                    product = product * (_load_number(absent, j, extended) + t * player_gap)
+                    product = product * (_load_number(absent, offset + j, extended) + t * player_gap)
                 product = _to_number(broadcast(1.0), extended)
                 for j in range(player_count):
                     _add_number(sums, first_row + j, product * _load_number(suffixes, j, extended), extended)
-                    product = product * (_load_number(absent, j, extended) + t * _load_number(gap, j, extended))
+                    product = product * (
+                        _load_number(absent, offset + j, extended) + t * _load_number(gap, offset + j, extended)
+                    )
             row = lane * lane_stride + 3 * player_count
             prefix = _to_number(broadcast(1.0), extended)
             for j in range(player_count * has_pairs):  # the suffixes are those of the first node, t = 0
-                product = prefix * _load_number(gap, j, extended)
+                product = prefix * _load_number(gap, offset + j, extended)
                 for k in range(j + 1, player_count):
                     _add_number(sums, row, product * _load_number(suffixes, k, extended), extended)
-                    product = product * _load_number(absent, k, extended)
+                    product = product * _load_number(absent, offset + k, extended)
                     row += 1
-                prefix = prefix * _load_number(absent, j, extended)
+                prefix = prefix * _load_number(absent, offset + j, extended)
         if lane_stride and not is_flushed:
             continue
         end_weight = _to_number(broadcast(rule[0, 1]), extended)
@@ -286,19 +296,19 @@ class PairLoop:
 
     def __call__(self, block: tuple[slice, slice]) -> Floats:
         totals = np.zeros(self._shape)
-        tile_pairs = np.mgrid[block].reshape(2, -1).T
-        magnitudes = self._magnitudes[tile_pairs].prod(axis=1)
-        is_needed = (tile_pairs[:, 0] <= tile_pairs[:, 1]) & (magnitudes > self._skip_threshold)
-        is_extended = magnitudes > self._extend_threshold
-        is_allowed = [errors[tile_pairs].prod(axis=1) <= threshold for errors, threshold in self._rule_bounds]
-        levels = np.argmax([*is_allowed, is_needed], axis=0)
-        for level, extended in itertools.product(range(len(self._rules)), [None, True]):
-            if len(selected := tile_pairs[is_needed & (levels == level) & (is_extended == bool(extended))]):
-                changes = np.diff(selected[:, 0], append=-1) | np.diff(
-                    self._products.point_tiles[selected[:, 1]], append=-1
-                )
-                selected = np.column_stack([selected, changes])
-                _sum_pair_games(self._products, selected, self._rules[level], self._has_pairs, extended, totals)
+        rows, columns = block
+        magnitudes = np.outer(self._magnitudes[rows], self._magnitudes[columns])
+        is_allowed = [np.outer(errors[rows], errors[columns]) <= threshold for errors, threshold in self._rule_bounds]
+        is_needed = np.triu(magnitudes > self._skip_threshold, rows.start - columns.start)
+        # Pairs are grouped by twice the index of their rule, plus 1 for double-double.
+        groups = 2 * np.argmax([*is_allowed, is_needed], axis=0) + (magnitudes > self._extend_threshold)
+        for group in np.unique(groups[is_needed]):
+            first, second = np.argwhere(is_needed & (groups == group)).T + np.array([[rows.start], [columns.start]])
+            points = self._products.point_tiles[second]
+            is_last = np.append((first[1:] != first[:-1]) | (points[1:] != points[:-1]), True)
+            tile_pairs = np.column_stack([first, second, is_last])
+            extended = True if group % 2 else None
+            _sum_pair_games(self._products, tile_pairs, self._rules[group // 2], self._has_pairs, extended, totals)
         return totals
 
     def run(self, n_jobs: int | None, progress: bool | None) -> Floats:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.polynomial import polynomial as poly
+from scipy.linalg import qr
 from scipy.special import factorial
 
 from ..core.arrays import Bools, Floats, Ints
@@ -22,9 +23,9 @@ from ..core.blocks import split_range
 from ..core.costs import BLOCK_BYTES
 from ..core.parallel import report_step
 from ..core.simd import LANE_COUNT, allocate_vectors, to_tiles
-from ..kernels.mixtures import Mixture
+from ..kernels.mixtures import Mixture, shorten_mixture
 from ..kernels.statistics import compute_statistic
-from ..products.sums import is_shortenable, shorten_terms
+from ..products.sums import is_shortenable
 from .components import Component, compute_slices, shift_polynomial
 from .marginals import NoExactSolverError, Rule
 from .pair_games import ProductTiles
@@ -33,7 +34,9 @@ MAX_PAIR_FACTORS = 10**11  # pairs of products times inputs
 MAX_COEFFICIENTS = 250_000_000
 _INITIAL_RANK = 16
 _SKETCH_SIZE = 64
-_RARE_NORM = 5e-4  # the root of the probability of the distances that a shortened mixture leaves out
+_TAIL_RATES = np.array([0, -16, -64, 16, 48, 144, 576, 4608, 73728])  # per largest distance
+_TAIL_POWER = 0.42
+_DROPPED_SHARE = 0.1  # of the tolerance; the rest is for shortening and interpolation
 _BLOCK_SIZE = BLOCK_BYTES // 32  # a block of factors has several temporary copies
 
 
@@ -85,16 +88,14 @@ def _split_points(component: Component, rules: Sequence[Rule]) -> Iterator[Compo
     return map(component.select_points, split_range(len(component.points), LANE_COUNT * tile_count))
 
 
-def _measure_terms(component: Component, rates: Floats, rules: Sequence[Rule]) -> Floats:
-    """Return the sum of the weighted products' norms for each of `rates`, without the polynomial."""
+def _measure_products(component: Component, rates: Floats, rules: Sequence[Rule]) -> Floats:
+    """Return the norm of the product for each of `rates` and each point, without the weight and the polynomial."""
     component = replace(component, terms=replace(component.terms, polynomial=np.ones(1)))
-    magnitudes = np.zeros(len(rates))
+    norms = []
     for part in _split_points(component, rules):
-        products = _create_products(part, rates, np.tile(np.abs(part.weights), (len(rates), 1)))
-        magnitudes += np.concatenate(
-            [block.normalize(rules).weights.sum(axis=1) for block in products.split_terms(rules)]
-        )
-    return magnitudes
+        products = _create_products(part, rates, np.ones((len(rates), len(part.points))))
+        norms.append(np.vstack([block.normalize(rules).weights for block in products.split_terms(rules)]))
+    return np.hstack(norms)
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #af73f161
 @cache
@@ -132,7 +133,7 @@ def _expand_polynomial(part: Component, rules: Sequence[Rule], tolerance: float)
     powers = (
         part.weights * shift_polynomial(terms.polynomial, centers) * spreads ** np.arange(terms.degree + 1)[:, None]
     )
-    magnitudes = _measure_terms(replace(part, weights=np.abs(powers).sum(axis=0)), terms.rates, rules)
+    magnitudes = _measure_products(part, terms.rates, rules) @ np.abs(powers).sum(axis=0)
     bit_counts = np.log2(np.abs(terms.coefficients) * magnitudes + 1e-300) - np.log2(tolerance / len(terms) + 1e-300)
     for coefficient, rates, bit_count in zip(terms.coefficients, terms.rates, bit_counts.clip(0, 100), strict=True):
         nodes, weights = _create_power_rule(terms.degree, int(np.ceil(bit_count)))
@@ -141,6 +142,14 @@ def _expand_polynomial(part: Component, rules: Sequence[Rule], tolerance: float)
         )
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #05cf24a3
+def _measure_change(component: Component, mixture: Mixture, short: Mixture) -> float:
+    """Return the largest root mean square, on the sample, by which `short` changes an output."""
+    distances = component.terms.distances[0].compute_pairwise(component.sample, component.points)
+    grid = np.linspace(distances.min() ** 0.25, distances.max() ** 0.25, 200) ** 4
+    errors = np.interp(distances, grid, short.evaluate(grid) - mixture.evaluate(grid))
+    return float(np.sqrt(np.mean((errors * component.weights @ component.ratios) ** 2, axis=0).max()))
+
+
 def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
     """Return the component with a mixture that changes it by at most `tolerance` in the root mean square."""
     terms = component.terms
@@ -152,23 +161,26 @@ def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: f
     largest = compute_statistic(distance.statistic, extremes, component.points).max(axis=0) @ distance.weights
     high = max(largest.max(), 1e-100)
     # A Tanimoto mixture is multiplied by a dot product, which is at most the distance.
-    tolerance /= 2**0.5 * np.abs(terms.polynomial).sum() * high**terms.degree
-    rates = np.geomspace(4, 4096, 6)[:, None] / high
-    magnitude, *magnitudes = _measure_terms(component, np.vstack([[0], rates]), rules) + 1e-150
-    low = np.max(np.log(_RARE_NORM * magnitude / magnitudes) / rates[:, 0])
-    if 0 < low < high:
-        short = shorten_terms(terms, low, high, tolerance / magnitude)
-        grid = low * np.linspace(0, 1, 64) ** 2
-        expected, actual = (Mixture(item.coefficients, item.rates[:, 0]).evaluate(grid) for item in (terms, short))
-        bounds = (np.abs(actual - expected) * np.exp((rates * grid).clip(max=300))).max(axis=1) * magnitudes
-        if bounds.min() <= tolerance:
-            return replace(component, terms=short)
-    return replace(component, terms=shorten_terms(terms, 0.0, high, tolerance / magnitude))
+    tolerance /= np.abs(terms.polynomial).sum() * high**terms.degree
+    rates = _TAIL_RATES / high
+    moments = _measure_products(component, rates[:, None] / 2, rules) ** 2 @ np.abs(component.weights) + 1e-150
+    kernel_tolerance = tolerance * np.sqrt((0.5 - _TAIL_POWER) / (moments[0] * np.abs(component.weights).sum()))
+
+    def weigh(distances: Floats) -> Floats:
+        return np.asarray(np.exp(_TAIL_POWER * (np.outer(distances, rates) + np.log(moments / moments[0])).min(axis=1)))
+
+    mixture = Mixture(terms.coefficients, terms.rates[:, 0])
+    gain = 1.0 if terms.degree or terms.factors else np.abs(component.weights).sum() / np.linalg.norm(component.weights)
+    short = shorten_mixture(mixture, 0.0, high, gain * kernel_tolerance, weigh)
+    if gain > 1 and not tolerance / 1000 < _measure_change(component, mixture, short) < tolerance / 2:
+        short = shorten_mixture(mixture, 0.0, high, kernel_tolerance, weigh)
+    return replace(component, terms=replace(terms, coefficients=short.weights, rates=short.rates[:, None]))
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #ee23716d
 def _generate_products(component: Component, rules: Sequence[Rule], tolerance: float) -> Iterator[_Products]:
-    """Yield products in blocks of points. Shortening and interpolation may each change their sum by `tolerance`."""
+    """Yield products in blocks of points. Shortening and interpolation change their sum by at most `tolerance`."""
     if is_shortenable(component.terms):
+        tolerance /= 2 if component.terms.degree else 1
         component = _shorten_component(component, rules, tolerance)
     terms = component.terms
     order = np.argsort(terms.rates.sum(axis=1), kind="stable")  # a basis built in this order suits the wide terms
@@ -190,16 +202,17 @@ def _check_product_count(product_count: int, input_count: int) -> None:
 
 
 def _select_products(components: Sequence[Component], rules: Sequence[Rule], tolerance: float) -> list[_Products]:
-    """Return the products that remain after dropping the smallest terms, whose norms add up to at most `tolerance`."""
+    """Return products within `tolerance` of the sum of `components`, without the smallest terms."""
+    dropped_norm = _DROPPED_SHARE * tolerance
     blocks = []
     large_count = 0
     for part in components:
-        for products in _generate_products(part, rules, tolerance / len(components)):
+        for products in _generate_products(part, rules, (tolerance - dropped_norm) / len(components)):
             for block in products.split_terms(rules):
                 blocks.append(block.normalize(rules))
-                large_count += int(np.count_nonzero(np.abs(blocks[-1].weights) > tolerance))
+                large_count += int(np.count_nonzero(np.abs(blocks[-1].weights) > dropped_norm))
                 _check_product_count(large_count, len(rules))
-    threshold = tolerance / max(1, sum(len(block.weights) for block in blocks))
+    threshold = dropped_norm / max(1, sum(len(block.weights) for block in blocks))
     blocks = [block.select_terms(np.abs(block.weights).sum(axis=1) > threshold) for block in blocks]
     _check_product_count(sum(block.weights.size for block in blocks), len(rules))
     return [block for block in blocks if block.weights.size]
@@ -230,7 +243,7 @@ def _create_basis(blocks: Sequence[_Products], input_index: int, rule: Rule, tol
     values = np.hstack(list(rule.columns.values())).sum(axis=1)
     angles = np.arccos(2 * (values - values.min()) / max(np.ptp(values), 1e-300) - 1)
     polynomials = np.cos(np.outer(angles, np.arange(min(len(values), _INITIAL_RANK))))
-    basis = np.linalg.qr(np.sqrt(rule.weights)[:, None] * polynomials).Q
+    basis = qr(np.sqrt(rule.weights)[:, None] * polynomials, mode="economic")[0]
     residual = 0.0
     term_count = sum(len(block.weights) for block in blocks)
     for block in blocks if len(basis.T) < len(basis) else []:
@@ -248,8 +261,9 @@ def _project_input(
     """Return one input's coefficients and each tile's length, within twice `tolerance` of variance, and the bound."""
     basis, residual = _create_basis(blocks, input_index, rule, tolerance**0.5)
     coefficients = [basis.T @ block.compute_factors(input_index, rule)[0] for block in blocks]
+    is_in_tail = np.tri(len(basis.T)).T  # a matrix product is faster than cumsum along this axis
     tails = [
-        np.matvec(np.sqrt(np.square(part[:, ::-1]).cumsum(axis=1)), np.abs(block.weights))[:, ::-1]
+        np.matvec(np.sqrt(is_in_tail @ np.square(part)), np.abs(block.weights))
         for part, block in zip(coefficients, blocks, strict=True)
     ]
     stacked = np.vstack(tails)  # (terms, coefficients)
@@ -324,7 +338,6 @@ class Decomposition(NamedTuple):
     """A model as products, and the variance that its additive components add to each input."""
 
     additive_variances: Floats  # (inputs, outputs), or with one column of zeros
-    error: float  # a bound on the root mean square of what was dropped
     products: ProductTiles | None = None
     lost_variance: float = 0.0  # outside the bases, and by truncation
     noise: float = 0.0  # the root mean square of the factors' rounding errors
@@ -337,16 +350,14 @@ def decompose_components(
     tolerance: float,
     variance_tolerance: float,
 ) -> Decomposition:
-    """Decompose the sum of `parts`. Each approximation may cost `tolerance`, and the bases `variance_tolerance`."""
+    """Decompose the sum of `parts`. The approximations may cost `tolerance`, and the bases `variance_tolerance`."""
     additive = [part for part in parts if part.is_additive]
     others = [part for part in parts if not part.is_additive]
     blocks = _select_products(others, rules, tolerance)
     variances = _compute_additive_variances(additive, blocks, rules) if additive else np.zeros((len(rules), 1))
-    # Dropping applies to every product, and shortening and interpolation only to some.
-    step_count = max((1 + is_shortenable(part.terms) + (part.terms.degree > 0) for part in others), default=0)
     if not blocks:
-        return Decomposition(variances, step_count * tolerance)
+        return Decomposition(variances)
     products, lost_variance = _project_products(blocks, rules, input_players, variance_tolerance)
     operation_count = len(rules) * (1 + max(block.component.terms.degree for block in blocks))
     noise = 2.0**-53 * operation_count**0.5 * float(np.linalg.norm(products.weights))
-    return Decomposition(variances, step_count * tolerance, products, lost_variance, noise)
+    return Decomposition(variances, products, lost_variance, noise)
