@@ -243,11 +243,12 @@ class Rule(NamedTuple):
     error: float = 0.0
 
     def merge_duplicates(self) -> Rule:
-        """Return the same distribution with one node per distinct value."""
+        """Return the same distribution with one node per distinct value, in ascending order."""
         joined = np.hstack(list(self.columns.values()))
-        _, rows, inverse = np.unique(joined, axis=0, return_index=True, return_inverse=True)
-        columns = {column_map: matrix[rows] for column_map, matrix in self.columns.items()}
-        return Rule(columns, np.bincount(inverse, self.weights) / self.weights.sum(), self.error)
+        order = np.lexsort([np.zeros(len(joined)), *joined.T[::-1]])  # np.unique is five times slower on rows
+        starts = np.flatnonzero(np.append(True, np.diff(joined[order], axis=0).any(axis=1)))
+        columns = {column_map: matrix[order[starts]] for column_map, matrix in self.columns.items()}
+        return Rule(columns, np.add.reduceat(self.weights[order], starts) / self.weights.sum(), self.error)
 
 # %% ../../nbs/sensitivity/01_marginals.ipynb #ca256b60
 class InputDistribution:

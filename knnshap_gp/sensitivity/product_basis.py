@@ -222,19 +222,23 @@ def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Flo
     """Add vectors until the residuals' norms add up to at most `tolerance`. Return the basis and that sum."""
     max_rank = min(len(basis), len(basis.T) + 2 * len(factors.T))
     tolerance = max(tolerance, 1e-15 * np.linalg.norm(factors, axis=0).sum())
-    rng = np.random.default_rng(0)
     vectors = basis
     while True:
         factors = factors - vectors @ (vectors.T @ factors)
         error = float(np.sqrt(np.einsum("ij,ij->j", factors, factors)).sum())
         if error <= tolerance or len(basis.T) >= max_rank:
             return basis, error
-        sketch = factors @ np.linalg.qr(rng.standard_normal((len(factors.T), min(_SKETCH_SIZE, len(basis))))).Q
+        sketch = factors
+        if len(factors.T) > _SKETCH_SIZE:
+            sketch = factors @ np.random.default_rng(len(basis.T)).standard_normal((len(factors.T), _SKETCH_SIZE))
         squares, directions = np.linalg.eigh(sketch.T @ sketch)
         threshold = squares.sum() * max((tolerance / error) ** 2 / 4, 1e-14)
         vectors = sketch @ directions[:, squares.cumsum() >= threshold][:, ::-1][:, : max_rank - len(basis.T)]
-        for _ in range(2):  # the first pass leaves rounding errors in the directions of small residuals
-            vectors = np.linalg.qr(vectors - basis @ (basis.T @ vectors)).Q
+        vectors /= np.linalg.norm(vectors, axis=0)
+        for _ in range(2):
+            vectors, triangle = qr(vectors - basis @ (basis.T @ vectors), mode="economic")
+            if np.abs(triangle.diagonal()).min() > 0.99:  # otherwise cancellation has left errors along the basis
+                break
         basis = np.hstack([basis, vectors])
 
 
@@ -261,9 +265,8 @@ def _project_input(
     """Return one input's coefficients and each tile's length, within twice `tolerance` of variance, and the bound."""
     basis, residual = _create_basis(blocks, input_index, rule, tolerance**0.5)
     coefficients = [basis.T @ block.compute_factors(input_index, rule)[0] for block in blocks]
-    is_in_tail = np.tri(len(basis.T)).T  # a matrix product is faster than cumsum along this axis
     tails = [
-        np.matvec(np.sqrt(is_in_tail @ np.square(part)), np.abs(block.weights))
+        np.matvec(np.sqrt(np.square(part[:, ::-1]).cumsum(axis=1)), np.abs(block.weights))[:, ::-1]
         for part, block in zip(coefficients, blocks, strict=True)
     ]
     stacked = np.vstack(tails)  # (terms, coefficients)
