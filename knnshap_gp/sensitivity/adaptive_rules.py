@@ -315,9 +315,8 @@ class RuleBuilder:
         if not error <= self.tolerance:
             return rule
         edges = positions.searchsorted(np.sort(panels.starts)[1:])
-        nodes, weights = np.hstack(
-            list(map(_create_gauss_rule, np.split(values, edges), np.split(rule.weights, edges)))
-        )
+        parts = np.hsplit(np.array([values, rule.weights]), edges)
+        nodes, weights = np.hstack([_create_gauss_rule(*part) for part in parts])
         return Rule(create_columns(nodes[weights > 0]), weights[weights > 0], rule.error + error)
 
     def create_rule(self, index: int) -> Rule:

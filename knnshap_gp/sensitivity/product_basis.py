@@ -217,7 +217,7 @@ def _select_products(components: Sequence[Component], rules: Sequence[Rule], tol
     _check_product_count(sum(block.weights.size for block in blocks), len(rules))
     return [block for block in blocks if block.weights.size]
 
-# %% ../../nbs/sensitivity/06_product_basis.ipynb #a4508d6c
+# %% ../../nbs/sensitivity/06_product_basis.ipynb #7e7b9319
 def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Floats, float]:
     """Add vectors until the residuals' norms add up to at most `tolerance`. Return the basis and that sum."""
     max_rank = min(len(basis), len(basis.T) + 2 * len(factors.T))
@@ -235,10 +235,9 @@ def _extend_basis(basis: Floats, factors: Floats, tolerance: float) -> tuple[Flo
         threshold = squares.sum() * max((tolerance / error) ** 2 / 4, 1e-14)
         vectors = sketch @ directions[:, squares.cumsum() >= threshold][:, ::-1][:, : max_rank - len(basis.T)]
         vectors /= np.linalg.norm(vectors, axis=0)
-        for _ in range(2):
-            vectors, triangle = qr(vectors - basis @ (basis.T @ vectors), mode="economic")
-            if np.abs(triangle.diagonal()).min() > 0.99:  # otherwise cancellation has left errors along the basis
-                break
+        vectors, triangle = qr(vectors - basis @ (basis.T @ vectors), mode="economic")
+        if np.abs(triangle.diagonal()).min() < 0.99:  # a residual of rounding errors may lie within the basis
+            vectors = qr(np.hstack([basis, vectors]), mode="economic")[0][:, len(basis.T) :]
         basis = np.hstack([basis, vectors])
 
 
