@@ -97,7 +97,10 @@ class ProductLayout:
         self.references = np.zeros((0, len(column_players))) if references is None else self.arrange_rows(references)
         self.reference_weights = reference_weights
         self.weight_tiles = to_tiles(product_sum.weights, pad_with_zeros=True)
-        if point_tiles is None and not has_pairs:  # pairs of points are created a batch at a time
+        # Many pairs of points are created a batch at a time.
+        if point_tiles is None and not (
+            has_pairs and 8 * len(product_sum.weights) * len(column_players) > costs.BLOCK_BYTES // 64
+        ):
             point_tiles = to_tiles(self.get_points(slice(None)))
         self._point_tiles = point_tiles
         self._factor_players = column_players[[factor.column for factor in self.terms.factors]]

@@ -104,9 +104,7 @@ class _Estimator:
         """Estimate the time of `size` samples in each replicate."""
         return REPLICATE_COUNT * size * sum(map(self._count_coalitions, families)) * self.seconds
 
-    def sum_samples(
-        self, families: Sequence[_Family], start: int, stop: int, n_jobs: int | None, progress: bool | None
-    ) -> Floats:
+    def sum_samples(self, families: Sequence[_Family], start: int, stop: int, progress: bool | None) -> Floats:
         """Return the sums by family and replicate, over the samples from `start` to `stop`: powers of 2, or 0."""
         row_bytes = 32 * (self.draw_count * self.mixture.means.size + len(self.mixture.weights) * self.output_count)
         capacity = min(4 * BLOCK_SECONDS / self.seconds, BLOCK_BYTES / (row_bytes + 2 * self.mixture.means.shape[1]))
@@ -120,7 +118,7 @@ class _Estimator:
 
         blocks = create_grid(lambda *block: block, families, range(REPLICATE_COUNT), parts)
         seconds = self.estimate_seconds(families, stop - start)
-        run_blocks(self, blocks, add_block, seconds=seconds, n_jobs=n_jobs, progress=progress)
+        run_blocks(self, blocks, add_block, seconds=seconds, n_jobs=None, progress=progress)
         return np.reshape(list(sums.values()), (len(families), REPLICATE_COUNT, -1, self.output_count))
 
 
@@ -146,9 +144,7 @@ def _compute_exact_pair(
     return np.array([worths - control, worths + control])
 
 
-def _sample_family(
-    stages: Sequence[tuple[_Estimator, float]], family: _Family, noise: Floats, n_jobs: int | None
-) -> Floats | None:
+def _sample_family(stages: Sequence[tuple[_Estimator, float]], family: _Family, noise: Floats) -> Floats | None:
     """Add up the means of `stages`, each sampled until the total has its error. Return None if that is too slow."""
     means: Floats = np.zeros(())
     for estimator, max_error in stages:
@@ -159,14 +155,14 @@ def _sample_family(
             required_size = size * max(2, error / max_error) if size else _FIRST_SIZE
             if estimator.estimate_seconds([family], required_size) > MAX_CONDITIONAL_SECONDS / len(_Family):
                 return None
-            sums = sums + estimator.sum_samples([family], size, size := 2 * size or _FIRST_SIZE, n_jobs, False)[0]
+            sums = sums + estimator.sum_samples([family], size, size := 2 * size or _FIRST_SIZE, False)[0]
             error = combine_replicates(means + sums / size, noise).error.max()
         means = means + sums / size
     return means
 
 
 def compute_conditional_indices(
-    model: Expectation, player_count: int, has_pairs: bool, seed: int, n_jobs: int | None, progress: bool | None
+    model: Expectation, player_count: int, has_pairs: bool, seed: int, progress: bool | None
 ) -> Estimates | Unsupported:
     """Return the indices within `MAX_CONDITIONAL_ERROR`, unless that would exceed `MAX_CONDITIONAL_SECONDS`."""
     rows = model.mixture.draw_sample(slice(0, _FITTED_ROW_COUNT))
@@ -185,7 +181,7 @@ def compute_conditional_indices(
     means = []
     with count_steps(np.inf, progress):
         for family in _Family:
-            if (family_means := _sample_family(stages, family, noise, n_jobs)) is None:
+            if (family_means := _sample_family(stages, family, noise)) is None:
                 return Unsupported(f"an error of {MAX_CONDITIONAL_ERROR} would take about an hour or more on one core")
             means.append(family_means)
     return _combine_families(means, noise)
@@ -206,7 +202,7 @@ class ConditionalDesign:
         return np.reshape(outputs, (2, len(rows), coalitions.shape[1], -1))
 
     def estimate_indices(
-        self, evaluate: Callable[[Table], Floats], row_seconds: float, n_jobs: int | None, progress: bool | None
+        self, evaluate: Callable[[Table], Floats], row_seconds: float, progress: bool | None
     ) -> Estimates:
         """Estimate the indices of each column that `evaluate` returns. It takes `row_seconds` a row."""
         mixture = self.sampler.mixture
@@ -215,5 +211,5 @@ class ConditionalDesign:
         worths = partial(self._draw_pair, evaluate)
         estimator = _Estimator(worths, seconds, mixture, len(self.players), self.has_pairs, self.seed, len(center), 2)
         size = get_replicate_size(self.sample_count)
-        sums = estimator.sum_samples(list(_Family), 0, size, n_jobs, progress)
+        sums = estimator.sum_samples(list(_Family), 0, size, progress)
         return _combine_families(sums / size, 1e-14 * np.abs(center))

@@ -81,7 +81,6 @@ class _Analysis:
 
     distribution: InputDistribution
     has_pairs: bool
-    n_jobs: int | None
     progress: bool | None
 
     @property
@@ -112,7 +111,7 @@ class _Analysis:
             if estimate_tensor_seconds(products) < loop.seconds:
                 variances += sum_tensor(products, has_pairs=self.has_pairs)
             else:
-                variances += loop.run(self.n_jobs, self.progress)
+                variances += loop.run(self.progress)
                 variance_error += loop.error
                 error += SHAPLEY_TOLERANCE
         variance = np.maximum(variances[len(additive) : 2 * len(additive)].sum(axis=0), _MIN_VARIANCE)
@@ -191,7 +190,6 @@ class _Job:
     """The choice of a method for the inputs of `design`."""
 
     design: Design
-    n_jobs: int | None
     progress: bool | None
 
     def _sample_model(self, design: Design | ConditionalDesign, distribution: str | None = None) -> _Outcome:
@@ -201,13 +199,13 @@ class _Job:
         def evaluate(table: Table) -> Floats:
             return compute_outputs(model, TransformedRows(table, model.get_input_columns(table)))
 
-        estimates = design.estimate_indices(evaluate, estimate_prediction_seconds(model), self.n_jobs, self.progress)
+        estimates = design.estimate_indices(evaluate, estimate_prediction_seconds(model), self.progress)
         return _Outcome(estimates, lambda: design, distribution=distribution)
 
     def estimate_draws(self, outcome: _Outcome, draws: ModelDraws) -> Floats:
         """Return the indices of the `draws` around the posterior mean's `outcome`, as (draws, indices, outputs)."""
         design = replace(outcome.create_design(), sample_count=_DRAW_SAMPLE_COUNT)
-        estimates = design.estimate_indices(draws.evaluate, draws.row_seconds, self.n_jobs, self.progress)
+        estimates = design.estimate_indices(draws.evaluate, draws.row_seconds, self.progress)
         indices = np.moveaxis(estimates.indices.reshape(*outcome.estimates.indices.shape, -1), 2, 0)
         return np.asarray(indices[1:] + np.nan_to_num(outcome.estimates.indices - indices[0]))
 
@@ -216,7 +214,7 @@ class _Job:
             # The number of steps is unknown, since the rules and bases are adaptive.
             with count_steps(np.inf, self.progress):
                 distribution = InputDistribution(self.design.inputs, self.design.players)
-                estimates = _Analysis(distribution, self.design.has_pairs, self.n_jobs, self.progress).analyze()
+                estimates = _Analysis(distribution, self.design.has_pairs, self.progress).analyze()
         except NoExactSolverError:
             if not self.design.sample_count:
                 raise
@@ -245,9 +243,7 @@ class _Job:
             verify_sample(model, model.form, rows)
             if model.requires_full_check:
                 verify_outputs(model, rows, model.form.evaluate(rows))
-            estimates = compute_conditional_indices(
-                exact, len(players), has_pairs, self.design.seed, self.n_jobs, self.progress
-            )
+            estimates = compute_conditional_indices(exact, len(players), has_pairs, self.design.seed, self.progress)
             if not isinstance(estimates, Unsupported):
                 return _Outcome(estimates, create_design, distribution=str(exact.mixture))
             reason = estimates.reason
@@ -451,8 +447,8 @@ def compute_sensitivity_indices(
     check_result_size(result_size, "Use second_order=False, or feature_groups.")
     draws = ModelDraws(fitted, draw_count, rng) if draw_count else None
     design = Design(inputs, players, sample_count, bool(second_order), int(rng.integers(2**63)))
-    with single_threaded_blas, parallel_config(n_jobs=count_workers(n_jobs)):  # also for the fit of a mixture
-        job = _Job(design, n_jobs, progress)
+    with single_threaded_blas, parallel_config(n_jobs=count_workers(n_jobs)):  # for every step below
+        job = _Job(design, progress)
         outcome = job.compute_outcome(mixture, dependence == "auto")
         result = _create_result(outcome, design)
         if draws:

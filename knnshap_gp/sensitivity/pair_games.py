@@ -311,7 +311,7 @@ class PairLoop:
             _sum_pair_games(self._products, tile_pairs, self._rules[group // 2], self._has_pairs, extended, totals)
         return totals
 
-    def run(self, n_jobs: int | None, progress: bool | None) -> Floats:
+    def run(self, progress: bool | None) -> Floats:
         """Return the first-order, Shapley and total variances and any pairs', as (variances, outputs)."""
         tiles = split_range(len(self._magnitudes), (BLOCK_SECONDS / self._tile_seconds) ** 0.5)
         blocks = create_grid(lambda first, second: (first, second), tiles, tiles)
@@ -321,6 +321,6 @@ class PairLoop:
             _flush_sums(sums, totals, True)
             report_step()
 
-        run_blocks(self, blocks, add_block, seconds=self.seconds, n_jobs=n_jobs, progress=progress)
+        run_blocks(self, blocks, add_block, seconds=self.seconds, n_jobs=None, progress=progress)
         sums = np.array([math.fsum(parts) for parts in totals.reshape(-1, 2 * LANE_COUNT).tolist()])
         return sums.reshape(-1, self._products.ratios.shape[1])

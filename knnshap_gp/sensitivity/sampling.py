@@ -112,7 +112,7 @@ class Design:
         return replace(hybrids, name="values from X or bounds"), ranks
 
     def estimate_indices(
-        self, evaluate: Callable[[Table], Floats], row_seconds: float, n_jobs: int | None, progress: bool | None
+        self, evaluate: Callable[[Table], Floats], row_seconds: float, progress: bool | None
     ) -> Estimates:
         """Estimate the indices of each column that `evaluate` returns. It takes `row_seconds` a row."""
         size = get_replicate_size(self.sample_count)
@@ -139,5 +139,5 @@ class Design:
 
         blocks = create_grid(lambda *block: block, range(REPLICATE_COUNT), split_range(size, block_size))
         seconds = REPLICATE_COUNT * size * hybrid_count * row_seconds
-        run_blocks(sum_block, blocks, add_block, seconds=seconds, n_jobs=n_jobs, progress=progress)
+        run_blocks(sum_block, blocks, add_block, seconds=seconds, n_jobs=None, progress=progress)
         return combine_replicates(sums / size, 1e-14 * np.abs(center))
