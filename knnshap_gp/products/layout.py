@@ -24,6 +24,7 @@ from .factors import TermTable, fill_exponents
 from .quadrature import GameBatch, GaussRules, create_gauss_rules, integrate_games
 from .sums import ProductSum, is_shortenable, shorten_terms
 
+_MAX_PAIR_CELLS = 2**15  # more pairs of points are created a batch at a time
 _UNIT_TERM = TermGroup(np.ones(1), rates=np.ones((1, 1)))  # its exponent is the distance
 
 
@@ -97,10 +98,8 @@ class ProductLayout:
         self.references = np.zeros((0, len(column_players))) if references is None else self.arrange_rows(references)
         self.reference_weights = reference_weights
         self.weight_tiles = to_tiles(product_sum.weights, pad_with_zeros=True)
-        # Many pairs of points are created a batch at a time.
-        if point_tiles is None and not (
-            has_pairs and 8 * len(product_sum.weights) * len(column_players) > costs.BLOCK_BYTES // 64
-        ):
+        is_large = len(product_sum.weights) * len(column_players) > _MAX_PAIR_CELLS
+        if point_tiles is None and not (has_pairs and is_large):
             point_tiles = to_tiles(self.get_points(slice(None)))
         self._point_tiles = point_tiles
         self._factor_players = column_players[[factor.column for factor in self.terms.factors]]

@@ -96,6 +96,12 @@ class Component:
     def is_additive(self) -> bool:
         return self.terms.is_affine or len(self.inputs) <= 1
 
+    @property
+    def mixture_error(self) -> float:
+        """The error of `terms` against the kernel. It doesn't shrink with the kernel's value far from the points."""
+        scale = 0.0 if self.terms.degree else np.abs(self.terms.coefficients * self.terms.polynomial).sum()
+        return float(self.terms.tolerance * scale * np.linalg.norm(self.weights))
+
     @cached_property
     def is_rbf(self) -> bool:
         return all(distance.statistic is Statistic.SQUARED for distance in self.terms.distances)

@@ -116,7 +116,7 @@ class _Analysis:
                 error += SHAPLEY_TOLERANCE
         variance = np.maximum(variances[len(additive) : 2 * len(additive)].sum(axis=0), _MIN_VARIANCE)
         model_error = model_tolerance * any(not part.is_additive for part in components)
-        model_error += np.maximum(decomposition.noise, noises)
+        model_error += sum(part.mixture_error for part in components) + np.maximum(decomposition.noise, noises)
         with np.errstate(over="ignore"):  # a constant output has an infinite error
             errors = 2 * (error + model_error / variance**0.5 + variance_error / variance)
         return Estimates(variances.clip(0, variance) / variance, variance * units**2, errors)
@@ -169,8 +169,8 @@ class _Analysis:
             raise ValueError(
                 f"The sensitivity indices of the model's {name} have an estimated error of {errors.max():.1g}, above "
                 f"{MAX_INDEX_ERROR:g}. The possible causes are a nearly singular kernel matrix (increase the model's "
-                "noise level), a polynomial of high degree, a length scale or bin far below the range of a feature, "
-                "and a distribution with very heavy tails (truncate it)."
+                "noise level), a polynomial of high degree, a length scale or bin far below the range of a feature "
+                "or its distance from the training rows, and a distribution with very heavy tails (truncate it)."
             )
         return Estimates(indices, variances, errors)
 
