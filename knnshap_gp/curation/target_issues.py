@@ -142,7 +142,9 @@ def score_targets(
     blocks = _find_blocks(copies, problem.excluded_groups)
     predictor = _Predictor(problem, graph, blocks)
     is_original = np.zeros(row_count)  # a target that is repeated within a small block counts once
-    is_original[np.unique([_dissolve_large_sets(blocks), targets], axis=1, return_index=True)[1]] = 1.0
+    verified_first = np.argsort(~is_verified, kind="stable")
+    keys = np.array([_dissolve_large_sets(blocks), targets])[:, verified_first]
+    is_original[verified_first[np.unique(keys, axis=1, return_index=True)[1]]] = 1.0
     nearest = graph.indices[:, :15]
     neighbor_targets = np.where(blocks[nearest] == blocks[:, None], np.median(targets), targets[nearest])
     medians = np.median(neighbor_targets, axis=1)

@@ -46,12 +46,12 @@ _STRATUM_COUNT = 2000
 _TAIL_ROW_COUNT = 1000
 
 
-def _sample_rows(residuals: Floats, weights: Floats) -> tuple[Ints, Floats]:
+def _sample_rows(residuals: Floats, weights: Floats, is_verified: Bools) -> tuple[Ints, Floats]:
     """Return the indices of a stratified sample, and the total of `weights` that each stands for."""
-    if len(residuals) <= _STRATUM_COUNT + _TAIL_ROW_COUNT:
+    tail_start = np.count_nonzero(~is_verified) - _TAIL_ROW_COUNT
+    if tail_start <= _STRATUM_COUNT:
         return np.arange(len(residuals)), weights
-    order = np.argsort(residuals)
-    tail_start = len(order) - _TAIL_ROW_COUNT
+    order = np.argsort(np.where(is_verified, np.inf, residuals))
     edges = np.append(np.arange(_STRATUM_COUNT) * tail_start // _STRATUM_COUNT, np.arange(tail_start, len(order) + 1))
     return order[(edges[:-1] + edges[1:]) // 2], np.add.reduceat(weights[order], edges[:-1])
 
@@ -80,7 +80,9 @@ def fit_target_noise(
     levels = 2 * np.searchsorted(np.sort(predictions), predictions) / len(targets) - 1
     typical_spread = np.median(spreads)
     log_spreads = np.log(spreads / typical_spread).T
-    fitted_rows, fitted_weights = _sample_rows(np.abs(targets - predictions) / spreads.mean(axis=0), weights)
+    fitted_rows, fitted_weights = _sample_rows(
+        np.abs(targets - predictions) / spreads.mean(axis=0), weights, is_verified
+    )
 
     def evaluate(parameters: Floats, rows: Ints, row_weights: Floats) -> tuple[float, TargetNoiseFit]:
         log_odds, (shift, log_scale, tail_logit, skew, skew_slope), powers = np.split(
