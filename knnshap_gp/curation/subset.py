@@ -8,9 +8,10 @@ __all__ = ['NeighborLists', 'find_neighbor_lists', 'GreedyState', 'iter_greedy_r
 
 # %% ../../nbs/curation/12_subset.ipynb #5ba044fd
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,15 +19,12 @@ from scipy import sparse
 from sklearn.neighbors import KNeighborsClassifier
 
 from ..core.arrays import Bools, Estimator, Ints, TableLike, VectorLike
-from ..core.blocks import create_grid, split_range
-from ..core.costs import BLOCK_SECONDS
 from ..core.jit import jit_unmanaged
-from ..core.parallel import run_blocks
 from ..core.validation import check_integer, check_result_size
 from ..neighbors.approximate import NeighborIndex
-from ..neighbors.search import NeighborSearch
-from ..valuation.execution.backends import create_search
+from ..valuation.execution.backends import Backend, CompiledBackend, run_backend
 from ..valuation.execution.reducers import QueryBlock
+from ..valuation.games.selection import create_plan
 from ..valuation.options import ValuationOptions, read_options
 from ..valuation.problem import ValuationProblem, read_problem
 
@@ -42,9 +40,9 @@ def _allocate_lists(test_count: int, length: int) -> NeighborLists:
     return NeighborLists(np.full((test_count, length), -1, np.int32), np.zeros((test_count, length), np.bool_))
 
 
-def _search_block(search: NeighborSearch, length: int, block: QueryBlock) -> NeighborLists:
+def _search_block(length: int, backend: Backend, block: QueryBlock) -> NeighborLists:
     lists = _allocate_lists(len(block.targets), length)
-    for positions, ranking in search.iter_rankings(block.queries, block.excluded_groups):
+    for positions, ranking in cast(CompiledBackend, backend).search.iter_rankings(block.queries, block.excluded_groups):
         for q, position in enumerate(np.arange(len(lists.rows))[positions]):
             order = ranking.get_order(q)
             if len(order) > length:
@@ -62,30 +60,15 @@ def find_neighbor_lists(
 ) -> NeighborLists:
     """Return the `length` nearest rows of each of the sorted `test_indices`."""
     lists = _allocate_lists(len(test_indices), length)
-    excluded_groups = problem.excluded_groups
-
-    def create_block(positions: Ints, part: slice) -> QueryBlock:
-        indices = features.test_indices[positions[part]]
-        targets = problem.test_targets[indices]
-        queries = features.queries[positions[part]]
-        return QueryBlock(indices, queries, targets, np.ones(len(indices)), excluded_groups[indices])
 
     def store_block(block: QueryBlock, found: NeighborLists) -> None:
         positions = np.searchsorted(test_indices, block.test_indices)
         lists.rows[positions], lists.is_tied[positions] = found
 
-    for features in problem.iter_folds():
-        search = create_search(problem, features, options, neighbor_count=length)
-        positions = np.flatnonzero(np.isin(features.test_indices, test_indices))
-        parts = split_range(len(positions), max(search.batch_size, BLOCK_SECONDS / search.query_seconds))
-        run_blocks(
-            partial(_search_block, search, length),
-            create_grid(partial(create_block, positions), parts),
-            store_block,
-            seconds=len(positions) * search.query_seconds,
-            n_jobs=options["n_jobs"],
-            progress=options["progress"],
-        )
+    # The lists need ties, which only the compiled back end reports. They don't depend on the game.
+    problem = replace(problem, is_fixed=None, tensor_devices=frozenset())
+    plan = replace(create_plan(problem, options), neighbor_count=length)
+    run_backend(problem, options, plan, partial(_search_block, length), store_block, test_indices=test_indices)
     return lists
 
 # %% ../../nbs/curation/12_subset.ipynb #199d9274

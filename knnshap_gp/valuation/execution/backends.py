@@ -6,7 +6,7 @@
 __all__ = ['Backend', 'CompiledBackend', 'create_search', 'create_backend', 'run_backend', 'run_valuation']
 
 # %% ../../../nbs/valuation/execution/03_backends.ipynb #f1e85cb6
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import ceil
 from typing import Protocol, cast
@@ -161,11 +161,10 @@ def create_backend(
 
 # %% ../../../nbs/valuation/execution/03_backends.ipynb #edade95c
 def _split_blocks(
-    problem: ValuationProblem, features: Features, block_size: int, sort_by_label: bool
+    problem: ValuationProblem, features: Features, parts: Sequence[slice], order: Ints | None
 ) -> LazyBlocks[QueryBlock]:
     weights = problem.test_weights
     excluded_groups = problem.excluded_groups
-    order = np.argsort(problem.test_targets[features.test_indices], kind="stable") if sort_by_label else None
 
     def create_block(part: slice) -> QueryBlock:
         positions = part if order is None else order[part]
@@ -173,7 +172,7 @@ def _split_blocks(
         targets = problem.test_targets[indices]
         return QueryBlock(indices, features.queries[positions], targets, weights[indices], excluded_groups[indices])
 
-    return create_grid(create_block, split_range(len(features.test_indices), block_size))
+    return create_grid(create_block, parts)
 
 
 def run_backend[Result](
@@ -183,15 +182,20 @@ def run_backend[Result](
     task: Callable[[Backend, QueryBlock], Result],
     collect: Callable[[QueryBlock, Result], None],
     *,
-    sort_by_label: bool = False,
+    test_indices: Ints | None = None,
 ) -> None:
-    """Call `collect(block, task(backend, block))` for each block of test rows, in order."""
+    """Call `collect(block, task(backend, block))` for each block of `test_indices`, in order; by default of all."""
     for features in problem.iter_folds(plan.seed):
+        order = None
+        if test_indices is not None:
+            order = features.test_indices.searchsorted(test_indices[np.isin(test_indices, features.test_indices)])
+        test_count = len(features.test_indices if order is None else order)
+        if not test_count:
+            continue
         backend = create_backend(problem, features, options, plan)
-        test_count = len(features.test_indices)
         run_blocks(
             partial(task, backend),
-            _split_blocks(problem, features, backend.get_block_size(test_count), sort_by_label),
+            _split_blocks(problem, features, split_range(test_count, backend.get_block_size(test_count)), order),
             collect,
             seconds=test_count * backend.seconds_per_row,
             n_jobs=options["n_jobs"] if backend.is_parallel else 1,
@@ -210,8 +214,6 @@ def run_valuation[Partial, Total](
     total = reducer.create_total()
     task = partial(_reduce_block, reducer)
     # Match gains are summed by label, and few labels in a block keep its sums small.
-    sort_by_label = reducer.needs_match_gains
-    run_backend(
-        problem, options, plan, task, lambda _, part: reducer.accumulate(total, part), sort_by_label=sort_by_label
-    )
+    by_label = np.argsort(problem.test_targets, kind="stable") if reducer.needs_match_gains else None
+    run_backend(problem, options, plan, task, lambda _, part: reducer.accumulate(total, part), test_indices=by_label)
     return total
