@@ -67,9 +67,9 @@ def _encode_labels(vector: AnyArray) -> tuple[list[Hashable], Ints]:
     sorted_codes = vector if is_small else np.searchsorted(candidates, vector)
     first_row = np.full(len(candidates), len(vector))
     np.minimum.at(first_row, sorted_codes, np.arange(len(vector)))
-    order = np.argsort(first_row)
+    order = first_row.argsort()
     labels = candidates[order[: np.count_nonzero(first_row < len(vector))]]
-    return list(map(to_python_scalar, labels)), np.argsort(order)[sorted_codes]
+    return list(map(to_python_scalar, labels)), order.argsort()[sorted_codes]
 
 
 def read_labels(values: VectorLike | None, name: str, table: Table) -> tuple[list[Hashable], Ints]:

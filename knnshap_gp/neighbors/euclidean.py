@@ -127,7 +127,7 @@ class DenseEuclidean(_Euclidean):
             _check_row_spread(max(np.abs(self.compute_points(rows[tile]) - self.center).max() for tile in self._tiles))
         # BLAS is fastest with many queries, in multiples of 8; the scores may take 64 MB, or as much as the data.
         max_batch_size = max(2**23 / row_count, feature_count)
-        self.batch_size = 8 * int(np.clip(min(max(feature_count, 16), max_batch_size) / 8, 1, 16))
+        self.batch_size = 8 * max(1, int(min(max(feature_count, 16), max_batch_size, 128) / 8))
         self.pair_seconds = PRODUCT_CELL_SECONDS * (feature_count + 10)
 
     def compute_points(self, rows: Matrix, *, is_query: bool = False) -> Floats:

@@ -101,8 +101,7 @@ class FullScan:
     def _mask_excluded(self, scores: Floats, excluded_groups: Ints) -> None:
         if self.train_groups is not None:
             scores[self.train_groups == excluded_groups[:, None]] = np.nan
-        else:
-            query_indices = np.flatnonzero(excluded_groups >= 0)
+        elif len(query_indices := (excluded_groups >= 0).nonzero()[0]):
             scores[query_indices, excluded_groups[query_indices]] = np.nan
 
     def iter_rankings(self, queries: Matrix, excluded_groups: Ints) -> Iterator[tuple[slice, Ranking]]:

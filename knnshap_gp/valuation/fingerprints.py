@@ -10,6 +10,7 @@ import math
 import re
 import reprlib
 import zlib
+from functools import lru_cache
 from numbers import Real
 
 import joblib
@@ -42,7 +43,7 @@ def _hash_dense_rows(rows: Floats, keys: NDArray[np.uint64], hashes: NDArray[np.
         hashes[i] = total
 
 
-def _compute_column_keys(columns: Ints) -> NDArray[np.uint64]:
+def _compute_keys(columns: Ints) -> NDArray[np.uint64]:
     """Return odd pseudorandom keys, from the mixing steps of SplitMix64."""
     keys = (columns.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     for shift, multiplier in [(30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)]:
@@ -50,12 +51,19 @@ def _compute_column_keys(columns: Ints) -> NDArray[np.uint64]:
     return np.asarray(keys ^ (keys >> np.uint64(31)) | np.uint64(1))
 
 
+@lru_cache(maxsize=4)
+def _tabulate_keys(column_count: int) -> NDArray[np.uint64]:
+    return _compute_keys(np.arange(column_count))
+
+
 def _hash_rows(matrix: Matrix, n_jobs: int | None) -> NDArray[np.uint64]:
     if not isinstance(matrix, np.ndarray):
-        bits = (matrix.data + 0.0).view(np.uint64)
-        terms = (bits ^ (bits >> np.uint64(32))) * _compute_column_keys(matrix.indices)
+        columns = matrix.indices
+        terms = (matrix.data + 0.0).view(np.uint64)
+        terms ^= terms >> np.uint64(32)
+        terms *= _tabulate_keys(matrix.shape[1])[columns] if matrix.shape[1] < len(terms) else _compute_keys(columns)
         return np.asarray(np.diff(np.cumulative_sum(terms, include_initial=True)[matrix.indptr]))
-    keys = _compute_column_keys(np.arange(matrix.shape[1]))
+    keys = _tabulate_keys(matrix.shape[1])
     hashes = np.empty(len(matrix), np.uint64)
 
     def hash_tile(tile: slice) -> None:
@@ -114,6 +122,8 @@ def sketch_rows(table: Table) -> RowSketch:
 # %% ../../nbs/valuation/08_fingerprints.ipynb #a12411a9
 def describe_setting(value: object) -> str:
     """Return text that is equal for equal settings, in any process."""
+    if isinstance(value, str | None):
+        return str(value)
     if isinstance(value, Real):
         return str(value).removesuffix(".0")
     if isinstance(value, dict):
@@ -162,7 +172,8 @@ def _fingerprint_test_set(problem: ValuationProblem, n_jobs: int | None) -> str:
     targets = problem.test_targets * problem.target_scale
     weights = problem.test_weights * problem.weight_scale
     names = None if problem.test.index is None else zlib.crc32(repr(problem.test.row_names.tolist()).encode())
-    return f"{fingerprint_matrix(problem.queries, n_jobs)}, {fingerprint_array(np.c_[targets, weights])}, {names}"
+    checksum = fingerprint_array(np.column_stack([targets, weights]))
+    return f"{fingerprint_matrix(problem.queries, n_jobs)}, {checksum}, {names}"
 
 
 def record_run(problem: ValuationProblem, options: ValuationOptions, plan: ValuationPlan) -> RunRecord:

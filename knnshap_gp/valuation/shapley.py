@@ -26,13 +26,14 @@ from .result import RunRecord, ValuationResult, create_result
 # %% ../../nbs/valuation/09_knn_shapley.ipynb #37faa9d4
 def _compute_moments(problem: ValuationProblem, options: ValuationOptions, plan: ValuationPlan) -> WeightedMoments:
     weights = problem.test_weights
-    summands = {"weighted_sum": Summand(), "squared_sum": Summand(weight_power=2, is_squared=True)}
+    summands = {"weighted_sum": Summand(with_squares=True)}
     if (weights != 1).any():
         summands["cross_sum"] = Summand(weight_power=2)
     if not plan.is_exact:
         summands["variance_sum"] = Summand(attrgetter("variances"), weight_power=2)
     totals = run_valuation(problem, options, plan, SumReducer(plan.player_count, list(summands.values())))
     sums = dict(zip(summands, totals, strict=True))
+    sums["weighted_sum"], sums["squared_sum"] = sums["weighted_sum"]
     sums.setdefault("cross_sum", sums["weighted_sum"])
     return WeightedMoments(
         **sums,

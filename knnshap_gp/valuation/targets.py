@@ -85,12 +85,12 @@ def _encode_training_labels(column: VectorLike, train: Table) -> tuple[list[Hash
             f"A classifier needs class labels, but y holds {fractions[0]!r}. Use KNeighborsRegressor for numbers."
         )
     try:
-        order = np.argsort(np.fromiter(labels, dtype=object))
+        order = np.fromiter(labels, dtype=object).argsort()
     except TypeError:
         raise ValueError(
             f"y mixes labels of different types: {reprlib.repr(labels)}. Convert them to one type."
         ) from None
-    return [labels[code] for code in order], np.argsort(order)[codes]
+    return [labels[code] for code in order], order.argsort()[codes]
 
 
 def _encode_test_labels(

@@ -52,10 +52,10 @@ class Reducer[Partial, Total](Protocol):
 
 # %% ../../../nbs/valuation/execution/01_reducers.ipynb #67a2bd97
 class _Terms(NamedTuple):
-    """`weights[q] * values[q]`, or its square, belongs in the row `sum_rows[q]` and the columns `players[q]`."""
+    """`weights[q] * values[q]` belongs in the row `sum_rows[q]` and the columns `players[q]`."""
 
     values: NativeTable
-    is_squared: bool
+    with_squares: bool  # whether the square of each term belongs in the last row
     weights: Floats
     sum_rows: Ints
     players: Ints | None  # None for all columns
@@ -63,20 +63,26 @@ class _Terms(NamedTuple):
 
 @jit
 def _add_array_terms(
-    values: Floats, is_squared: bool, weights: Floats, sum_rows: Ints, players: Ints | None, sums: Floats
+    values: Floats, with_squares: bool, weights: Floats, sum_rows: Ints, players: Ints | None, sums: Floats
 ) -> None:
     for q in range(len(values)):
         weight = weights[q]
         totals = sums[sum_rows[q]]
+        squares = sums[-1]
         for i in range(values.shape[1]):
-            value = values[q, i]
-            totals[i if players is None else players[q, i]] += weight * (value * value if is_squared else value)
+            player = i if players is None else players[q, i]
+            term = weight * values[q, i]
+            totals[player] += term
+            if with_squares:
+                squares[player] += term * term
 
 
 def _add_terms(terms: _Terms, sums: NativeTable) -> None:
     if is_tensor(sums):
         selection = sums.new_tensor((np.arange(len(sums))[:, None] == terms.sum_rows) * terms.weights)
-        sums.addmm_(selection, terms.values.square() if terms.is_squared else terms.values.double())
+        sums.addmm_(selection, terms.values.double())
+        if terms.with_squares:
+            sums[-1:].addmm_(selection[:1].square(), terms.values.square())
     else:
         _add_array_terms(*terms, sums)
 
@@ -89,17 +95,17 @@ class Summand(NamedTuple):
 
     get_terms: Callable[[ValueChunk], NativeTable] = attrgetter("values")
     weight_power: int = 1
-    is_squared: bool = False  # whether the terms are squared, which then needs no temporary array
+    with_squares: bool = False  # whether a second row sums the squared terms, in the same pass
     is_by_label: bool = False  # whether each test label has a sum of its own
 
     def find_sum_rows(self, targets: Targets, class_count: int) -> Ints:
         """Return the row of the total for each test row. Labels that only the test set has share the last one."""
-        return targets.astype(np.intp).clip(max=class_count) if self.is_by_label else np.zeros(len(targets), np.intp)
+        return np.minimum(targets.astype(np.intp), class_count) if self.is_by_label else np.zeros(len(targets), np.intp)
 
 
 @dataclass(frozen=True)
 class SumReducer:
-    """Sums over the test rows. Each summand has a total of shape (players,), or (class_count + 1, players)."""
+    """Sums over the test rows. A summand's total has the shape (players,), or one such row per label or power."""
 
     player_count: int
     summands: Sequence[Summand]
@@ -108,7 +114,8 @@ class SumReducer:
 
     def _create_block_sums(self, summand: Summand, block: QueryBlock, values: NativeTable) -> _Terms:
         """Return zeros for the rows of the total that `block` adds to, on the device of `values`."""
-        sum_rows = np.unique(summand.find_sum_rows(block.targets, self.class_count))
+        term_rows = summand.find_sum_rows(block.targets, self.class_count)
+        sum_rows = np.arange(2) if summand.with_squares else np.bincount(term_rows).nonzero()[0]
         zeros = getattr(values, "new_zeros", np.zeros)((len(sum_rows), self.player_count))
         return _Terms(zeros, False, np.ones(len(sum_rows)), sum_rows, None)
 
@@ -118,7 +125,7 @@ class SumReducer:
             for summand, parts in zip(self.summands, partial, strict=True):
                 sum_rows = summand.find_sum_rows(chunk.targets, self.class_count)
                 weights = chunk.weights**summand.weight_power
-                terms = _Terms(summand.get_terms(chunk), summand.is_squared, weights, sum_rows, chunk.candidates)
+                terms = _Terms(summand.get_terms(chunk), summand.with_squares, weights, sum_rows, chunk.candidates)
                 if chunk.candidates is None:
                     parts[:] = parts or [self._create_block_sums(summand, block, chunk.values)]
                     _add_terms(terms._replace(sum_rows=parts[0].sum_rows.searchsorted(sum_rows)), parts[0].values)
@@ -127,8 +134,8 @@ class SumReducer:
         return [[terms._replace(values=to_array(terms.values)) for terms in parts] for parts in partial]
 
     def create_total(self) -> list[Floats]:
-        by_label_shape = (self.class_count + 1, self.player_count)
-        return [np.zeros(by_label_shape if item.is_by_label else self.player_count) for item in self.summands]
+        shapes = [(self.class_count + 1,) if item.is_by_label else (2,) * item.with_squares for item in self.summands]
+        return [np.zeros((*shape, self.player_count)) for shape in shapes]
 
     def accumulate(self, total: list[Floats], partial: list[list[_Terms]]) -> None:
         for sums, parts in zip(total, partial, strict=True):

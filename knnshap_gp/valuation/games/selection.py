@@ -128,10 +128,9 @@ def _iter_parameters(
     outlier_codes = encode_outlier_labels(problem)
     outputs = zip(get_outputs(problem.targets), get_outputs(problem.test_targets), strict=True)
     for output, (targets, test_targets) in enumerate(outputs):
-        class_count = None
+        class_count = None if problem.output_classes is None else len(problem.output_classes[output].train)
         empty_utilities = np.zeros(0)
-        if problem.output_classes is not None:
-            class_count = len(problem.output_classes[output].train)
+        if class_count and Setting.RADIUS in spec:
             codes = np.arange(int(test_targets.max()) + 1)
             guess_utilities = np.full(len(codes), 1 / class_count)
             empty_utilities = guess_utilities if outlier_codes is None else 1.0 * (codes == outlier_codes[output])
