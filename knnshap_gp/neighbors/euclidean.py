@@ -230,13 +230,13 @@ def _compute_sparse_scores(
 
 
 @jit
-def _sum_row_terms(offsets: Ints, terms: Floats, sums: Floats) -> None:
-    """Sum each CSR row's non-negative `terms` with Kahan's compensation, to within 2 roundings at any length."""
+def _sum_row_terms(offsets: Ints, values: Floats, is_manhattan: bool, sums: Floats) -> None:
+    """Sum each CSR row's squared or absolute `values`. Kahan's compensation leaves 2 roundings at any length."""
     for row in range(len(sums)):
         total = 0.0
         error = 0.0
         for entry in range(np.uint64(offsets[row]), np.uint64(offsets[row + 1])):
-            term = terms[entry] - error
+            term = (abs(values[entry]) if is_manhattan else values[entry] ** 2) - error
             previous, total = total, total + term
             error = (total - previous) - term
         sums[row] = total
@@ -255,7 +255,7 @@ class SparseEuclidean(_Euclidean):
     def _compute_norms(self, points: sparse.csr_array) -> Floats:
         """Return the score between each point and the origin."""
         norms = np.empty(points.shape[0])
-        _sum_row_terms(points.indptr, np.abs(points.data) if self.metric == "manhattan" else points.data**2, norms)
+        _sum_row_terms(points.indptr, points.data, self.metric == "manhattan", norms)
         return norms
 
     def _compute_points(self, rows: Matrix, *, is_query: bool) -> sparse.csr_array:

@@ -187,11 +187,8 @@ def create_distance_computer(rows: Matrix, model: Estimator) -> DistanceComputer
     metric = get_metric(model)
     if callable(metric.name):
         return EstimatorMetric(rows, model)
-    if (
-        sparse.issparse(rows)
-        and not metric.params
-        and metric.name in ("euclidean", "sqeuclidean", "cosine", "manhattan")
-    ):
+    has_sparse_product = not metric.params and metric.name in ("euclidean", "sqeuclidean", "cosine", "manhattan")
+    if has_sparse_product and sparse.issparse(rows):
         return SparseEuclidean(rows, metric.name)
     rows = to_dense(rows, "X")
     match metric.name:

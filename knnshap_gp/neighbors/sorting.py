@@ -74,9 +74,9 @@ class SortScratch(NamedTuple):
 
 # %% ../../nbs/neighbors/04_sorting.ipynb #6f15f013
 @jit_inlined
-def _count_digit_bits(entry_count: int) -> int:
+def _count_digit_bits(entry_count: int) -> Integer:
     """Return the width of a digit. Two such digits give 16 to 64 buckets per entry, up to the limit of the cache."""
-    return min(int(np.log2(entry_count + 1.0)) // 2 + 3, _MAX_DIGIT_BITS)
+    return min(np.intp(np.log2(entry_count + 1.0)) // 2 + 3, _MAX_DIGIT_BITS)
 
 
 @jit_unmanaged
@@ -147,8 +147,8 @@ def _pack_keys(scores: Floats, lowest: float, cutoff: float, entries: Ints) -> t
     offset = cutoff - lowest
     for sample in range(4):
         excess = scores[sample * len(scores) // 4] - lowest
-        offset = min(offset, excess) if excess > 0 else offset
-    offset = max(offset, 1e-300)
+        offset = excess if 0 < excess < offset else offset
+    offset += 1e-300  # so that it is positive
     first_bits = np.float64(offset).view(np.int64)
     span = np.float64(cutoff - lowest + offset).view(np.int64) - first_bits
     shift = 1
@@ -206,7 +206,7 @@ def sort_scores(problem: SortInput, scratch: SortScratch, output: SortOutput) ->
         # Scores that may be tied or swapped are fewer than `key_margin` keys apart.
         relative_margin = 2 * problem.relative_error + problem.tie_tolerance
         margin = 2 * problem.absolute_error[q] + relative_margin * (abs(lowest) + offset)
-        key_margin = int(min(2 + margin / key_step, 2.0**_KEY_BITS))
+        key_margin = np.intp(min(2 + margin / key_step, 2.0**_KEY_BITS))
         order = output.order[q]
         flags = output.flags[q]
         for rank in range(count):
@@ -235,9 +235,10 @@ def _mark_flat_runs(problem: SortInput, order: RowIndices, flags: Bytes, flag_gr
             while flags[last]:
                 last += one
                 score = scores[q, order[last]]
-                if score < low or score > high:
-                    low = min(low, score)
-                    high = max(high, score)
+                if score < low:
+                    low = score
+                elif score > high:
+                    high = score
             error = 2 * (absolute_error[q] + relative_error * abs(high))
             if last == start + one and high - low > error + tie_tolerance * abs(high):
                 flags[start] = 0

@@ -89,11 +89,8 @@ class ValuationProblem(EncodedTargets):
 
     def create_computer(self, rows: Matrix) -> DistanceComputer:
         """Return the distance computer of the model's metric over `rows`."""
-        if (
-            callable(self.estimator.metric)
-            and sparse.issparse(rows)
-            and not isinstance(self.train.data, sparse.sparray)
-        ):
+        has_matrix_interface = sparse.issparse(rows) and not isinstance(self.train.data, sparse.sparray)
+        if has_matrix_interface and callable(self.estimator.metric):
             rows = sparse.csr_matrix(rows)  # the user's function may rely on the matrix interface
         return create_distance_computer(rows, self.estimator)
 

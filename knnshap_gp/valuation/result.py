@@ -134,12 +134,9 @@ class ValuationResult:
         check_option(reverse, "reverse", (False, True))
         check_option(key, "key", _SORT_KEYS)
         keys = getattr(self, _SORT_KEYS[key])
-        order = (
-            (len(keys) - 1 - np.argsort(keys[::-1], kind="stable"))[::-1]
-            if reverse
-            else np.argsort(keys, kind="stable")
-        )
-        return self[order]
+        if reverse:
+            return self[(len(keys) - 1 - np.argsort(keys[::-1], kind="stable"))[::-1]]
+        return self[np.argsort(keys, kind="stable")]
 
     def in_row_order(self) -> Floats:
         """Return the values in the order of the training rows, even if this result is sorted.

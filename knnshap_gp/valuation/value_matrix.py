@@ -35,11 +35,8 @@ def _predict_test_targets(problem: ValuationProblem) -> ValuationProblem:
     else:
         estimator.set_params(n_neighbors=min(estimator.n_neighbors, len(problem.train)))
     is_regression = problem.output_classes is None
-    queries = (
-        problem.queries
-        if sparse.issparse(problem.rows) or estimator.metric == "precomputed"
-        else to_dense(problem.queries, "X_test")
-    )
+    allows_sparse = sparse.issparse(problem.rows) or estimator.metric == "precomputed"
+    queries = problem.queries if allows_sparse else to_dense(problem.queries, "X_test")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Outlier label")  # it would name the label's code
         estimator.fit(problem.rows, problem.targets if is_regression else problem.targets.astype(np.intp))

@@ -25,7 +25,7 @@ from ...core.tables import Table, read_table, read_test_table
 from ...core.validation import import_optional
 from ..fingerprints import sketch_rows
 from ..result import ValuationResult, get_test_rows
-from ..targets import infer_label_dtype, read_targets, split_outputs
+from ..targets import infer_label_dtype, read_targets, split_outputs, stack_outputs
 
 # %% ../../../nbs/valuation/evaluation/03_curves.ipynb #e7a3b02f
 @dataclass(frozen=True, eq=False)
@@ -99,10 +99,7 @@ def _make_refittable(model: Estimator) -> Estimator:
 def _read_targets(y: TableLike, name: str, table: Table) -> AnyArray:
     """Return `y` in the dtype that scikit-learn expects, also if its labels are held as objects."""
     columns, _ = split_outputs(y, name, table)
-    return np.squeeze(
-        np.column_stack([infer_label_dtype(read_vector(column, name, table).tolist()) for column in columns]),
-        axis=1 if len(columns) == 1 else (),
-    )
+    return stack_outputs([infer_label_dtype(read_vector(column, name, table).tolist()) for column in columns])
 
 # %% ../../../nbs/valuation/evaluation/03_curves.ipynb #4f14fa5a
 def removal_curve(

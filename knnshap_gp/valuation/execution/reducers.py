@@ -175,11 +175,8 @@ class MatrixReducer:
         if self.top_k is None and chunk.candidates is None:
             return to_array(chunk.values).copy(), chunk.test_indices, slice(None)
         values, rows, columns = _select_largest(chunk.values, self.top_k or self.player_count)
-        return (
-            values,
-            chunk.test_indices[rows],
-            columns if chunk.candidates is None else chunk.candidates[rows, columns],
-        )
+        players = columns if chunk.candidates is None else chunk.candidates[rows, columns]
+        return values, chunk.test_indices[rows], players
 
     def reduce(self, block: QueryBlock, chunks: Iterator[ValueChunk]) -> list[_Cells]:
         return list(map(self._list_cells, chunks))

@@ -59,7 +59,6 @@ def _list_entries(ranked: RankedTargets, groups: Ints, k: int, max_groups: float
 
     `latest` is the index of each group's last entry, and holds -1 on entry.
     """
-    optimize_for_size()
     count = 0
     for q in range(len(ranked.counts)):
         query_start = count
@@ -190,25 +189,18 @@ class _Stack(NamedTuple):
 
 @jit_inlined
 def _add_term(
-    polynomials: Floats,
-    depth: int,
-    source: int,
-    target: int,
-    offset: int,
-    length: int,
-    coefficient: Vector,
-    is_reversed: Integer,
+    stack: _Stack, depth: int, source: int, target: int, offset: int, coefficient: Vector, is_reversed: int
 ) -> Vector:
     """Add `coefficient` times the component `source` at `depth` to `target` at the next depth, shifted by `offset`.
 
     In reverse, propagate the gradient through that step, and return the derivative in `coefficient`.
     """
     optimize_for_size()
-    product = view_vectors(polynomials[depth, 0, source])
-    gradient = view_vectors(polynomials[depth, 1, source])
-    shifted = view_vectors(polynomials[depth + 1, is_reversed, target, offset:])
+    product = view_vectors(stack.polynomials[depth, 0, source], 0)
+    gradient = view_vectors(stack.polynomials[depth, 1, source], 0)
+    shifted = view_vectors(stack.polynomials[depth + 1, is_reversed, target], offset)
     derivative = broadcast(0.0)
-    for i in range((length - offset + LANE_COUNT - 1) // LANE_COUNT):
+    for i in range((stack.length - offset + LANE_COUNT - 1) // LANE_COUNT):
         if is_reversed:
             store(gradient, i, multiply_add(coefficient, load(shifted, i), load(gradient, i)))
             derivative = multiply_add(load(product, i), load(shifted, i), derivative)
@@ -220,30 +212,25 @@ def _add_term(
 @jit_inlined
 def _clear_product(polynomials: Floats, depth: int, component_count: int) -> None:
     """Set the product at `depth` and its gradient to zero."""
-    optimize_for_size()
-    for component in range(component_count):
-        for i in range(polynomials.shape[3] // LANE_COUNT):
-            store(view_vectors(polynomials[depth, 0, component]), i, broadcast(0.0))
-            store(view_vectors(polynomials[depth, 1, component]), i, broadcast(0.0))
+    for i in range(component_count * polynomials.shape[3] // LANE_COUNT):
+        store(view_vectors(polynomials[depth, 0], 0), i, broadcast(0.0))
+        store(view_vectors(polynomials[depth, 1], 0), i, broadcast(0.0))
 
 # %% ../../../nbs/valuation/games/06_groups.ipynb #cc8c5799
 @jit_inlined
 def _apply_entry(stack: _Stack, depth: Integer, entry: np.void, is_reversed: Integer) -> None:
     """Multiply the product at `depth` by the factor of `entry`. In reverse, add the derivative in t to its value."""
     optimize_for_size()
-    polynomials = stack.polynomials
-    component_count = polynomials.shape[2] // 2
+    component_count = stack.polynomials.shape[2] // 2
     if not is_reversed:
-        _clear_product(polynomials, depth + 1, component_count)
+        _clear_product(stack.polynomials, depth + 1, component_count)
     value = broadcast(0.0)
-    for term in range(3 * component_count - 1):  # absent and present for each component, and then the marker
+    for term in range(3 * component_count - 1):  # absent and present for each component; then δ, from 0 to 1
         is_absent = term == 0 or term == 2
         scale = -2 * (entry["nearer_sum"] + entry["target_sum"]) if term == 4 else 1.0
         offset = 0 if is_absent else (entry["nearer_count"] + entry["size"]) * stack.node_count
         coefficient = broadcast(scale) * load(stack.probabilities, 2 * entry["is_fixed"] + is_absent)
-        derivative = _add_term(
-            polynomials, depth, term // 2 % 2, min(term // 2, 1), offset, stack.length, coefficient, is_reversed
-        )
+        derivative = _add_term(stack, depth, term // 2 % 2, min(term // 2, 1), offset, coefficient, is_reversed)
         value = value + broadcast(-1.0 if is_absent else scale) * derivative
     if is_reversed:
         entry["value"] += reduce_sum(value)
@@ -252,7 +239,6 @@ def _apply_entry(stack: _Stack, depth: Integer, entry: np.void, is_reversed: Int
 @jit_inlined
 def _compute_binomial_term(count: int, order: int, power: int, absent: Vector, present: Vector) -> Vector:
     """Return the term of `(absent + present)**(count - order) * present**order` that has `present**power`."""
-    optimize_for_size()
     term = broadcast(1.0 if order <= power <= count else 0.0)
     if order <= power <= count:
         for i in range(power):
@@ -268,15 +254,12 @@ def _compute_binomial_term(count: int, order: int, power: int, absent: Vector, p
 
 @jit_inlined
 def _apply_factor(
-    stack: _Stack,
-    depth: int,
-    factors: _Factors,
-    index: int,
-    block_pass: np.void,
-    source_count: int,
-    is_reversed: Integer,
+    stack: _Stack, depth: int, factors: _Factors, index: int, block_pass: np.void, is_first: bool, is_reversed: int
 ) -> None:
-    """Multiply the `source_count` components at `depth` by one of `factors`. In reverse, add to its sensitivities."""
+    """Multiply the product at `depth` by one of `factors`. In reverse, add to the sensitivities of that factor.
+
+    The first factor of a block multiplies the outer product, which has no component with the marker ε.
+    """
     optimize_for_size()
     entry = factors.entries[index]
     component_count = stack.polynomials.shape[2]
@@ -289,25 +272,23 @@ def _apply_factor(
         absent = absent + present
     if not is_reversed:
         _clear_product(stack.polynomials, depth + 1, component_count)
-    terms = stack.terms
+    terms = stack.terms  # by order: of the factor, and of its derivative's two parts, without and with g
     for power in range(min(count, (stack.length - 1) // offset) + 1 if offset else 1):
-        for variant in range(1 + 2 * is_reversed):
-            for order in range(min(3, count + (variant == 0))):
-                term = _compute_binomial_term(
-                    count - (variant > 0), order, power - (variant == 2) if offset else order, absent, present
-                )
-                store(terms, 3 * variant + order, term * scale if variant == 2 else term)
+        for part in range(1 + 2 * is_reversed):
+            for order in range(min(3, count + (part == 0))):
+                exponent = power - (part == 2) if offset else order
+                term = _compute_binomial_term(count - (part > 0), order, exponent, absent, present)
+                store(terms, 3 * part + order, term * scale if part == 2 else term)
         for component in range(component_count if power or not offset else 1):
             coefficient = broadcast(0.0)
             for order in range(min(3, count + 1)):
                 coefficient = coefficient + load(terms, order) * broadcast(factors.sums[order, component, index])
             derivative = broadcast(0.0)
-            for source in range(source_count):
+            for source in range(component_count // 2 if is_first else component_count):
                 target = _PRODUCT_COMPONENTS[component, source]
                 if target < component_count:
-                    derivative = derivative + _add_term(
-                        stack.polynomials, depth, source, target, power * offset, stack.length, coefficient, is_reversed
-                    )
+                    term = _add_term(stack, depth, source, target, power * offset, coefficient, is_reversed)
+                    derivative = derivative + term
             for j in range(2 * is_reversed):
                 for order in range(min(3, count)):
                     term = load(terms, 3 * (1 + j) + order)
@@ -316,20 +297,20 @@ def _apply_factor(
 # %% ../../../nbs/valuation/games/06_groups.ipynb #db2ecc89
 # Inlined before compilation, since numba compiles the callees again for each level of calls.
 @njit(inline="always")  # type: ignore[untyped-decorator]
-def _run_pass(stack: _Stack, depth: int, factors: _Factors, start: int, count: int, block_pass: np.void) -> None:
-    """Add to the sensitivities of `count` factors from `start`, and to the gradient of the outer product at `depth`."""
-    component_count = stack.polynomials.shape[2]
-    for step in range(2 * count):
-        for component in range(component_count if step == count else 0):
-            gradient = view_vectors(stack.polynomials[depth + count, 1, component])
+def _run_pass(stack: _Stack, depth: int, factors: _Factors, block: np.void, block_pass: np.void) -> None:
+    """Add to the sensitivities of the factors of `block`, and to the gradient of the outer product at `depth`."""
+    start = block["merged_start"]
+    count = block["merged_end"] - start
+    for step in range(2 * count):  # forward, and then in reverse
+        for component in range(stack.polynomials.shape[2] if step == count else 0):
+            gradient = view_vectors(stack.polynomials[depth + count, 1, component], 0)
             for basis in range(3):
                 weight = broadcast(block_pass["weights"][component, basis])
-                slot_weights = view_vectors(stack.slot_weights[basis])
+                slot_weights = view_vectors(stack.slot_weights[basis], 0)
                 for i in range(stack.slot_weights.shape[1] // LANE_COUNT):
                     store(gradient, i, multiply_add(weight, load(slot_weights, i), load(gradient, i)))
         i = min(step, 2 * count - 1 - step)
-        source_count = component_count if i else component_count // 2
-        _apply_factor(stack, depth + i, factors, start + i, block_pass, source_count, np.intp(step >= count))
+        _apply_factor(stack, depth + i, factors, start + i, block_pass, i == 0, step // count)
 
 # %% ../../../nbs/valuation/games/06_groups.ipynb #760f8a7c
 # A block's ranges in the entries, the merged entries and the passes. The last is empty if no row votes.
@@ -363,9 +344,7 @@ def _sweep_blocks(
                     depth += 1
             span >>= 1
         for i in range(block["pass_start"], block["pass_end"]):
-            _run_pass(
-                stack, depth, factors, block["merged_start"], block["merged_end"] - block["merged_start"], passes[i]
-            )
+            _run_pass(stack, depth, factors, block, passes[i])
         end = depth  # the entries of this block replace those that still wait
         for entry in range(block["entry_start"], block["entry_end"]):
             active[end] = entry
@@ -452,9 +431,8 @@ class GroupGame:
         polynomials[0, 0, 0, :node_count] = 1.0
         probabilities = np.array([t, 1 - t, np.ones(LANE_COUNT), np.zeros(LANE_COUNT)])
         slot_weights = np.array([weights, weights * slots, weights * slots * (slots - 1)])
-        return _Stack(
-            polynomials, probabilities, slot_weights, np.empty((9, LANE_COUNT)), node_count, self.k * node_count
-        )
+        terms = np.empty((9, LANE_COUNT))
+        return _Stack(polynomials, probabilities, slot_weights, terms, node_count, self.k * node_count)
 
     def fill_values(self, ranking: Ranking, chunk: ValueChunk) -> None:
         if not ranking.counts.any():

@@ -11,11 +11,12 @@ from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
+from numba import types
 
 from ...core.arrays import AnyArray, Floats, Ints
 from ...core.blocks import split_range
 from ...core.costs import QUERY_SECONDS, STEP_SECONDS, WEIGHTED_STATE_SECONDS
-from ...core.jit import Integer, define_intrinsic, jit_inlined, jit_unmanaged, optimize_for_size
+from ...core.jit import CodegenObject, Integer, define_intrinsic, jit_inlined, jit_unmanaged, optimize_for_size
 from ...core.simd import LANE_COUNT, broadcast, load, multiply_add, reduce_sum, store
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, ValueChunk
@@ -38,7 +39,6 @@ class _Urn(NamedTuple):
 @jit_inlined
 def _fill_join_probabilities(urn: _Urn, seen: int, joined: int, size: int, slots: int) -> float:
     """Write the probability that j of the next `size` rows join, capped at `slots`. Return `E[1 / (joiners + 1)]`."""
-    optimize_for_size()
     probabilities = urn.join_probabilities
     probabilities[0] = 1.0
     reciprocal = 1.0
@@ -56,7 +56,6 @@ def _fill_join_probabilities(urn: _Urn, seen: int, joined: int, size: int, slots
 @jit_inlined
 def _fill_hypergeometric(match_count: int, size: int, probabilities: Floats) -> None:
     """Write `probabilities[j, matches]`, for j of `size` rows drawn without replacement."""
-    optimize_for_size()
     probabilities[0, 0] = 1.0
     for j in range(min(size, len(probabilities) - 1)):
         probabilities[j + 1, 0] = 0.0
@@ -66,10 +65,18 @@ def _fill_hypergeometric(match_count: int, size: int, probabilities: Floats) -> 
             probabilities[j + 1, matches + 1] = per_row * (match_count - matches)
 
 # %% ../../../nbs/valuation/games/04_weighted.ipynb #70895ead
-# A flat array as the operand of `load` and `store`. Only uncompiled code needs the reshape.
-view_vectors: Callable[[Floats], Floats] = define_intrinsic(
-    lambda array: array[: len(array) // LANE_COUNT * LANE_COUNT].reshape(-1, LANE_COUNT),
-    lambda _, array: (array(array), lambda context, builder, signature, values: values[0]),
+def _emit_view(
+    context: CodegenObject, builder: CodegenObject, signature: CodegenObject, values: CodegenObject
+) -> CodegenObject:
+    view = context.make_array(signature.args[0])(context, builder, values[0])
+    view.data = builder.gep(view.data, [values[1]])
+    return view._getvalue()
+
+
+# The vectors of an array from the flat position `start` on, for `load` and `store`. A slice compiles much more slowly.
+view_vectors: Callable[[Floats, int], Floats] = define_intrinsic(
+    lambda array, start: array.ravel()[start : array.size - (array.size - start) % LANE_COUNT].reshape(-1, LANE_COUNT),
+    lambda _, array, start: (array(array, types.intp), _emit_view),
 )
 
 
@@ -80,21 +87,22 @@ def _propagate_table(
     """Carry a table across one block. `extra` members of each state were not drawn from the urn."""
     optimize_for_size()
     k = len(source) - 1
+    width = source.shape[1]
     size = block["match_count"] + block["mismatch_count"]
     seen = block["nearer_count"] - 1 + is_forward  # a backward table leaves out the valued row
     _fill_hypergeometric(block["match_count"], size, urn.match_probabilities)
     for members in range(extra, k):
         for i in range(2 * members * urn.full_weight // LANE_COUNT + 1):
-            store(view_vectors(target[members, (k - members) * urn.full_weight :]), i, broadcast(0.0))
+            store(view_vectors(target, members * width + (k - members) * urn.full_weight), i, broadcast(0.0))
     for members in range(extra, min(k, seen + extra + 1)):
         _fill_join_probabilities(urn, seen, members - extra, size, k - members)
-        start = (k - members) * urn.full_weight
+        start = members * width + (k - members) * urn.full_weight
         for added in range(min(size, k - members - is_forward) + 1):
             for matches in range(max(0, added - block["mismatch_count"]), min(added, block["match_count"]) + 1):
                 probability = broadcast(urn.join_probabilities[added] * urn.match_probabilities[added, matches])
-                shifted = start + (2 * matches - added) * block["weight"]
-                read = view_vectors(source[members, start:] if is_forward else source[members + added, shifted:])
-                write = view_vectors(target[members + added, shifted:] if is_forward else target[members, start:])
+                shifted = start + added * width + (2 * matches - added) * block["weight"]
+                read = view_vectors(source, start if is_forward else shifted)
+                write = view_vectors(target, shifted if is_forward else start)
                 for i in range(2 * members * urn.full_weight // LANE_COUNT + 1):
                     store(write, i, multiply_add(probability, load(read, i), load(write, i)))
 
@@ -104,6 +112,7 @@ def _compute_row_value(before: Floats, after: Floats, block: np.void, is_mismatc
     """Return the value of one row of `block`, if it votes with `sign`. `after` holds both backward tables."""
     optimize_for_size()
     k = len(before) - 1
+    width = before.shape[1]
     size = block["match_count"] + block["mismatch_count"] - 1  # this count and the next are of the other rows
     match_count = block["match_count"] - 1 + is_mismatch
     _fill_hypergeometric(match_count, size, urn.match_probabilities)
@@ -114,7 +123,7 @@ def _compute_row_value(before: Floats, after: Floats, block: np.void, is_mismatc
         overflow = slots * _fill_join_probabilities(urn, block["nearer_count"], members, size, slots)
         for added in range(min(slots, size + 1)):
             overflow -= slots * urn.join_probabilities[added] / (added + 1)
-        start = (k - members) * urn.full_weight
+        start = members * width + (k - members) * urn.full_weight
         for present in range(2):
             for added in range(min(size, slots - present) + 1):
                 probability = urn.join_probabilities[added] if added < slots else 0.0
@@ -122,8 +131,8 @@ def _compute_row_value(before: Floats, after: Floats, block: np.void, is_mismatc
                     probability += overflow
                 for matches in range(max(0, added - size + match_count), min(added, match_count) + 1):
                     shifted = start + (2 * matches - added + present * sign) * block["weight"]
-                    states = view_vectors(before[members, start:])
-                    outcomes = view_vectors(after[present, members + added + present, shifted:])
+                    states = view_vectors(before, start)
+                    outcomes = view_vectors(after, (present * (k + 2) + added) * width + shifted)
                     utility = broadcast(0.0)
                     for i in range(2 * members * urn.full_weight // LANE_COUNT + 1):
                         utility = multiply_add(load(states, i), load(outcomes, i), utility)
