@@ -17,6 +17,7 @@ RUN_NOTEBOOKS = { cache=$$(mktemp -d) && trap 'rm -rf "$$cache"' EXIT && \
   NUMBA_CACHE_DIR="$$cache" XDG_CACHE_HOME="$$cache" OPENBLAS_NUM_THREADS=1 \
   xargs -n 1 -P 2 $(BIN)/nbdev-test --n-workers 0 $(NOTEBOOK_OPTIONS); }
 # Few patterns, the slowest first, since each process imports the libraries and loads the compiled loops again.
+# In order: tests 10 and up; the directories a to m, and n to s; tests 01 to 09; the top level and valuation; tutorials.
 PATTERNS := 'nbs/tests/[!0]*' 'nbs/[a-m]*' 'nbs/[n-s]*' 'nbs/tests/0*' 'nbs/[!a-t]*' 'nbs/t[!e]*'
 
 demo: $(VENV)/.runtime

@@ -73,6 +73,15 @@ def compare_with_one_output(kernel: str) -> Row:
     return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": note}
 
 
+def compare_with_bounds(kernel: str) -> Row:
+    """Time the indices over 5,000 rows against those over `bounds`."""
+    analyze = partial(compute_sensitivity_indices, fit_gp(331, 10, kernel), progress=False)
+    seconds = time_call(partial(analyze, make_normal_rows(5000, 10))).seconds
+    note = f"{seconds / time_call(partial(analyze, bounds=[(-3, 3)] * 10)).seconds:.1f} times the time with bounds"
+    work = f"sensitivity indices over 5,000 rows, {kernel} GP, 331 × 10"
+    return {"work": work, "seconds": seconds, "against": None, "ratio": None, "note": note}
+
+
 def measure_rough_kernel(point_count: int, length_scale: float, nu: float) -> Row:
     """Time the indices of a Matérn GP on the unit cube, or the refusal of its length scale."""
     X = np.random.default_rng(0).random((point_count, 3))
@@ -167,6 +176,7 @@ def compare_with_values(kernel: str, point_count: int, feature_count: int) -> Ro
 def measure_uncertainty() -> Iterator[Row]:
     """Yield the rows for sensitivity indices, feature effects and error bars."""
     yield from map(compare_with_scipy, KERNELS)
+    yield from map(compare_with_bounds, KERNELS)
     yield from map(compare_with_one_output, KERNELS)
     for arguments in [(50, 0.5, 1.5), (50, 1e-2, 1.5), (50, 1e-3, 1.5), (512, 0.5, 0.5)]:
         yield measure_rough_kernel(*arguments)

@@ -416,7 +416,7 @@ def compute_sensitivity_indices(
     Notes
     -----
     The cost is `(points * terms)**2 * features`, and the memory is linear in the points. An RBF kernel has one term,
-    and a Matérn or polynomial kernel about 10 to 40. Outputs that share a kernel and points share most of the cost.
+    a Matérn kernel about 10 and a polynomial up to 40. Outputs that share a kernel and points share most of the cost.
 
     References
     ----------
