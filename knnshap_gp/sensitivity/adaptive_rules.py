@@ -288,17 +288,15 @@ class RuleBuilder:
         return rule.merge_duplicates() if len(panels.starts) > 1 else rule
 
     def _shorten_discrete_rule(self, index: int, rule: Rule) -> Rule:
-        """Return a rule with fewer nodes if the sorted `rule` has one kernel column, on which the model is smooth."""
+        """Return a rule with fewer nodes if `rule` has one kernel column, on which the model is smooth."""
+        rule = rule.merge_duplicates()  # preprocessing may have changed the order
         joined = np.hstack(list(rule.columns.values()))
-        has_factors = any(
-            factor.column in part.get_columns(index) for part in self.components for factor in part.terms.factors
-        )
-        if joined.shape[1] != 1 or has_factors or self._is_categorical(index) or not joined[0] < joined[-1]:
+        factor_inputs = [part.column_inputs[factor.column] for part in self.components for factor in part.terms.factors]
+        if joined.shape[1] != 1 or len(joined) == 1 or index in factor_inputs or self._is_categorical(index):
             return rule
         values = joined[:, 0]
         span = values[-1] - values[0]
         positions = np.append((values[:-1] - values[0]) / span, 1).clip(max=1 - 1e-15)
-        cumulative = np.append(0, rule.weights.cumsum())
 
         def create_columns(nodes: Floats) -> KernelColumns:
             return {key: nodes.reshape(-1, 1)[:, : item.shape[1]] for key, item in rule.columns.items()}
@@ -306,9 +304,10 @@ class RuleBuilder:
         def evaluate(starts: Floats, widths: Floats) -> _Panels:
             firsts, ends = positions.searchsorted([starts, starts + widths])
             columns = create_columns(values[0] + span * _get_positions(starts, widths))
-            panels = self._evaluate_panels(index, starts, widths, columns, cumulative[ends] - cumulative[firsts])
+            masses = np.array([rule.weights[first:end].sum() for first, end in zip(firsts, ends, strict=True)])
+            panels = self._evaluate_panels(index, starts, widths, columns, masses)
             # The model may vary far more between the values than on them.
-            ratios = np.maximum(panels.slices.var(axis=1).max(axis=1) / self.variance, 1)
+            ratios = np.maximum(panels.slices.var(axis=1).max(axis=1) / (self.variance + 1e-150), 1)
             return panels._replace(margins=_DISCRETE_MARGIN * ratios * (ends - firsts > _PANEL_NODE_COUNT))
 
         panels, error = self._refine_panels(evaluate, 1, len(values) // (4 * _PANEL_NODE_COUNT))
