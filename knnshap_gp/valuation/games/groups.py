@@ -20,10 +20,9 @@ from ...core.blocks import split_range
 from ...core.costs import GROUP_NODE_SECONDS, QUERY_SECONDS, STEP_SECONDS
 from ...core.jit import Integer, jit_inlined, jit_unmanaged, optimize_for_size
 from ...core.semivalues import Shapley, compute_gauss_rule, count_gauss_nodes
-from ...core.simd import LANE_COUNT, Vector, broadcast, load, multiply_add, reduce_sum, store
+from ...core.simd import LANE_COUNT, Vector, broadcast, load, multiply_add, reduce_sum, store, view_vectors
 from ...neighbors.ranking import Ranking
 from .interface import GameParameters, RankedTargets, ValueChunk, gather_targets
-from .weighted import view_vectors
 
 # %% ../../../nbs/valuation/games/06_groups.ipynb #f283696d
 type _Entries = AnyArray  # of dtype _ENTRY, ordered by query and rank
