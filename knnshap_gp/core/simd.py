@@ -18,7 +18,7 @@ from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, models, overload, register_model
 
 from .arrays import Floats
-from .jit import CodegenObject, define_intrinsic, jit, jit_inlined
+from .jit import CodegenObject, Integer, define_intrinsic, jit, jit_inlined
 
 LANE_COUNT = 16
 type Vector = Floats
@@ -144,7 +144,7 @@ def to_tiles(array: Floats, *, pad_with_zeros: bool = False) -> Floats:
 
 
 @jit
-def allocate_vectors(array_count: int, row_count: int) -> Floats:
+def allocate_vectors(array_count: Integer, row_count: int) -> Floats:
     """Return zeros of shape (array_count, row_count, lanes), aligned so that no load straddles two cache lines."""
     size = array_count * row_count * LANE_COUNT
     buffer = np.zeros(size + 8)

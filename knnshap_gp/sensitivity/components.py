@@ -34,9 +34,10 @@ CACHED_FACTOR_COUNT = BLOCK_BYTES // 64  # an eighth of a block stays in cache
 
 
 @jit
-def _fill_factor_table(values: Floats, tiles: Floats, rates: Floats, is_rbf: bool, factors: Floats) -> None:
+def _fill_factor_table(
+    values: Floats, tiles: Floats, rates: Floats, starts: Ints, is_rbf: bool, factors: Floats
+) -> None:
     """Write the product over all given columns into `factors`, of shape (terms, values, tiles, 1, lanes)."""
-    starts = np.array([0, values.shape[1]])
     for term in range(len(rates)):
         for row in range(len(values)):
             for tile in range(len(tiles)):
@@ -124,7 +125,7 @@ class Component:
         tiles = self._tiles.take(columns, axis=1)
         rates = self.rates[terms].take(columns, axis=2)
         factors = np.empty((len(rates), len(values), len(tiles), 1, LANE_COUNT))
-        _fill_factor_table(np.array(values, order="C"), tiles, rates, self.is_rbf, factors)
+        _fill_factor_table(np.array(values, order="C"), tiles, rates, np.array([0, len(columns)]), self.is_rbf, factors)
         products = factors.reshape(len(rates), len(values), -1)[..., : len(self.points)]
         for factor, x in self.select_column_factors(columns, values):
             products *= factor.tabulate(x, self.points[:, factor.column])

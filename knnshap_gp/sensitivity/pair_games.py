@@ -18,7 +18,7 @@ from numba.extending import overload
 from ..core.arrays import Floats, Ints
 from ..core.blocks import create_grid, split_range
 from ..core.costs import BLOCK_SECONDS, COLUMN_SECONDS, EXTENDED_COST_FACTOR, NODE_SECONDS, SET_SECONDS
-from ..core.jit import CodegenObject, jit, jit_inlined
+from ..core.jit import CodegenObject, jit, jit_inlined, optimize_for_size
 from ..core.parallel import report_step, run_blocks
 from ..core.simd import LANE_COUNT, Vector, allocate_vectors, broadcast, load, multiply_add, store
 from .adaptive_rules import compute_lobatto_rule
@@ -102,6 +102,7 @@ def _fill_games(
     products: ProductTiles, first: int, lane: int, second: int, absent: Floats, gap: Floats, extended: bool | None
 ) -> None:
     """Write the games of two products of the tile `first`, which share the loads, with those of the tile `second`."""
+    optimize_for_size()
     _, coefficients, starts, lengths, input_starts, _, _ = products
     player_count = len(input_starts) - 1
     for player in range(player_count):
@@ -127,21 +128,29 @@ def _fill_games(
 # %% ../../nbs/sensitivity/05_pair_games.ipynb #7b15dea8
 @jit
 def _sum_pair_games(
-    products: ProductTiles, tile_pairs: Ints, rule: Floats, has_pairs: bool, extended: bool | None, totals: Floats
+    products: ProductTiles,
+    tile_pairs: Ints,
+    rule: Floats,
+    has_pairs: bool,
+    extended: bool | None,
+    ratios: Floats | None,
+    totals: Floats,
 ) -> None:
     """Add to the double-double `totals` of each output: three sums for each player, then one for each pair of them.
 
     A row of `tile_pairs` holds two tiles and a flag, which is 0 if the next row differs only in the second's term.
+    `ratios` are those of `products`, or None for one output, which then needs less compiled code.
     """
+    optimize_for_size()
     player_count = len(products.input_starts) - 1
-    scratch = allocate_vectors(3, 4 * player_count)
+    scratch = allocate_vectors(np.intp(3), 4 * player_count)  # a literal would compile it again
     absent = scratch[0]
     gap = scratch[1]
     suffixes = scratch[2]
     output_count = products.ratios.shape[1]
     row_count = len(totals) // (2 * output_count)
     lane_stride = row_count if output_count > 1 else 0  # one output can add up the lanes at once
-    sums = allocate_vectors(1, 2 * (row_count + (LANE_COUNT - 1) * lane_stride))[0]
+    sums = allocate_vectors(np.intp(1), 2 * (row_count + (LANE_COUNT - 1) * lane_stride))[0]
     for first, second, is_flushed in tile_pairs:
         for lane in range(LANE_COUNT):
             offset = lane % 2 * player_count
@@ -179,19 +188,20 @@ def _sum_pair_games(
             for row in range(lane * lane_stride, lane * lane_stride + player_count):
                 ends = _load_number(sums, row, extended) + _load_number(sums, row + 2 * player_count, extended)
                 _add_number(sums, row + player_count, end_weight * ends, extended)
-        if lane_stride:
-            ratios = products.ratios[products.point_tiles[first]]
-            _flush_outputs(sums, ratios, products.ratios[products.point_tiles[second]], totals, extended)
-        else:
+        if ratios is None:
             _flush_sums(sums, totals, extended)
+        else:
+            tiles = products.point_tiles
+            _flush_outputs(sums, ratios[tiles[first]], ratios[tiles[second]], totals, extended)
 
 
 @jit
 def _flush_outputs(sums: Floats, first: Floats, second: Floats, totals: Floats, extended: bool | None) -> None:
     """Add each lane's `sums`, times the ratios of the `first` and `second` tile, to each output's `totals`."""
+    optimize_for_size()
     row_count = len(totals) // (2 * len(first))
     zero = _to_number(broadcast(0.0), extended)
-    shares = allocate_vectors(1, 2 * LANE_COUNT)[0]
+    shares = allocate_vectors(np.intp(1), 2 * LANE_COUNT)[0]
     for row in range(row_count):
         for lane in range(LANE_COUNT):
             _store_number(shares, lane, _load_number(sums, lane * row_count + row, extended))
@@ -296,6 +306,7 @@ class PairLoop:
 
     def __call__(self, block: tuple[slice, slice]) -> Floats:
         totals = np.zeros(self._shape)
+        ratios = self._products.ratios if self._products.ratios.shape[1] > 1 else None
         rows, columns = block
         magnitudes = np.outer(self._magnitudes[rows], self._magnitudes[columns])
         is_allowed = [np.outer(errors[rows], errors[columns]) <= threshold for errors, threshold in self._rule_bounds]
@@ -308,7 +319,9 @@ class PairLoop:
             is_last = np.append((first[1:] != first[:-1]) | (points[1:] != points[:-1]), True)
             tile_pairs = np.column_stack([first, second, is_last])
             extended = True if group % 2 else None
-            _sum_pair_games(self._products, tile_pairs, self._rules[group // 2], self._has_pairs, extended, totals)
+            _sum_pair_games(
+                self._products, tile_pairs, self._rules[group // 2], self._has_pairs, extended, ratios, totals
+            )
         return totals
 
     def run(self, progress: bool | None) -> Floats:

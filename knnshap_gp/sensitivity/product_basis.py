@@ -36,6 +36,7 @@ _INITIAL_RANK = 16
 _SKETCH_SIZE = 64
 _TAIL_RATES = np.array([0, -16, -64, 16, 48, 144, 576, 4608, 73728])  # per largest distance
 _TAIL_POWER = 0.42
+_TAIL_SLACK = 3  # the bound on the kernel's error is usually 5 to 30 times too high
 _DROPPED_SHARE = 0.1  # of the tolerance; the rest is for shortening and interpolation
 _BLOCK_SIZE = BLOCK_BYTES // 32  # a block of factors has several temporary copies
 
@@ -170,7 +171,8 @@ def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: f
         return np.asarray(np.exp(_TAIL_POWER * (np.outer(distances, rates) + np.log(moments / moments[0])).min(axis=1)))
 
     mixture = Mixture(terms.coefficients, terms.rates[:, 0])
-    gain = 1.0 if terms.degree or terms.factors else np.abs(component.weights).sum() / np.linalg.norm(component.weights)
+    gain = _TAIL_SLACK * np.abs(component.weights).sum() / np.linalg.norm(component.weights)
+    gain = 1.0 if terms.degree or terms.factors else gain  # the sample would need their values too
     short = shorten_mixture(mixture, 0.0, high, gain * kernel_tolerance, weigh)
     if gain > 1 and not tolerance / 1000 < _measure_change(component, mixture, short) < tolerance / 2:
         short = shorten_mixture(mixture, 0.0, high, kernel_tolerance, weigh)
