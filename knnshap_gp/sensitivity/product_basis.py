@@ -143,12 +143,15 @@ def _expand_polynomial(part: Component, rules: Sequence[Rule], tolerance: float)
         )
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #05cf24a3
-def _measure_change(component: Component, mixture: Mixture, short: Mixture) -> float:
-    """Return the largest root mean square, on the sample, by which `short` changes an output."""
+def _is_confirmed_by_sample(component: Component, mixture: Mixture, short: Mixture, tolerance: float) -> bool:
+    """Return whether the sample shows that `short` is within `tolerance`, with errors that the points don't share."""
     distances = component.terms.distances[0].compute_pairwise(component.sample, component.points)
     grid = np.linspace(distances.min() ** 0.25, distances.max() ** 0.25, 200) ** 4
     errors = np.interp(distances, grid, short.evaluate(grid) - mixture.evaluate(grid))
-    return float(np.sqrt(np.mean((errors * component.weights @ component.ratios) ** 2, axis=0).max()))
+    weights = component.weights[:, None] * component.ratios
+    changes = np.sqrt(np.mean((errors @ weights) ** 2, axis=0))
+    uncorrelated_changes = np.sqrt(np.mean(errors**2, axis=0) @ weights**2)
+    return bool(tolerance / 1000 < changes.max() < tolerance / 2 and (changes <= 2 * uncorrelated_changes).all())
 
 
 def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
@@ -174,7 +177,7 @@ def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: f
     gain = _TAIL_SLACK * np.abs(component.weights).sum() / np.linalg.norm(component.weights)
     gain = 1.0 if terms.degree or terms.factors else gain  # the sample would need their values too
     short = shorten_mixture(mixture, 0.0, high, gain * kernel_tolerance, weigh)
-    if gain > 1 and not tolerance / 1000 < _measure_change(component, mixture, short) < tolerance / 2:
+    if gain > 1 and not _is_confirmed_by_sample(component, mixture, short, tolerance):
         short = shorten_mixture(mixture, 0.0, high, kernel_tolerance, weigh)
     return replace(component, terms=replace(terms, coefficients=short.weights, rates=short.rates[:, None]))
 
