@@ -9,7 +9,6 @@ __all__ = ['ValuationProblem', 'read_row_mask', 'read_problem']
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from inspect import signature
 from numbers import Real
 
 import numpy as np
@@ -137,15 +136,9 @@ def _fit_scalar_settings(kind: Callable[..., Estimator], column_count: int, **pa
     return _fit_on_row(kind(**parameters), np.ones((1, column_count)))
 
 
-@lru_cache(maxsize=64)
-def _get_parameter_names(kind: Callable[..., Estimator]) -> list[str]:
-    """Return the keys of `get_params`, which inspects the signature again on each call."""
-    return [name for name, parameter in signature(kind).parameters.items() if parameter.kind != parameter.VAR_KEYWORD]
-
-
 def _fit_settings(estimator: Estimator, rows: Matrix) -> Estimator:
     """Return a fitted clone. That fit takes half the time of a small call, so it is cached for scalar settings."""
-    parameters = {name: getattr(estimator, name) for name in _get_parameter_names(type(estimator))}
+    parameters = estimator.get_params(deep=False)
     if all(isinstance(value, str | None | Real) for value in parameters.values()):
         return _fit_scalar_settings(type(estimator), rows.shape[1], **parameters)
     return _fit_on_row(estimator, to_dense(rows[:1], "X"))
