@@ -69,9 +69,13 @@ def _project_mixture(amplitudes: Floats, rates: Floats, basis: Floats) -> Mixtur
 
 
 def shorten_mixture(
-    mixture: Mixture, low: float, high: float, tolerance: float, weigh: Callable[[Floats], Floats] = np.ones_like
+    mixture: Mixture,
+    low: float,
+    high: float,
+    tolerance: float,
+    get_error_weights: Callable[[Floats], Floats] = np.ones_like,
 ) -> Mixture:
-    """Return a shorter mixture within `tolerance / weigh(q)` of `mixture` for `low <= q <= high`, or else `mixture`."""
+    """Return a shorter mixture whose weighted error is within `tolerance` for `low <= q <= high`, or else `mixture`."""
     masses = mixture.weights * np.exp(-mixture.rates * low)
     order = np.argsort(mixture.rates)
     kept = order[masses[order] > tolerance / (4 * len(masses))]
@@ -82,13 +86,13 @@ def shorten_mixture(
     # Five samples for each factor of e, down to where even the fastest term is constant, and some evenly spaced ones.
     exponents = np.arange(0.2, 3 + np.log1p((high - low) * rates[-1]), 0.2)
     offsets = (high - low) * np.append(np.linspace(0, 1, 30), np.exp(-exponents))
-    sample_weights = weigh(low + offsets)
+    sample_weights = get_error_weights(low + offsets)
     curve = amplitudes[:, None] * np.exp(np.outer(rates, -offsets / 2).clip(min=-100)) * np.sqrt(sample_weights)
     # A product of mixtures has thousands of terms, but their range of rates needs no finer grid.
     grid_size = 10 * min(len(rates), _MAX_RESOLVED_TERMS) + 50
     grid = np.geomspace(max(low, 1e-3 * min(high, 1 / rates[-1])), high, grid_size)
     grid = np.concatenate([low + offsets, np.linspace(low, high, 200), grid])
-    grid_weights = weigh(grid)
+    grid_weights = get_error_weights(grid)
     with single_threaded_blas:  # BLAS rounds differently with its own threads
         parts = split_range(len(grid), 2**17 / len(masses))
         expected = np.concatenate([mixture.evaluate(grid[part]) for part in parts])
@@ -102,8 +106,7 @@ def shorten_mixture(
             weights = weights * (1 + np.linalg.lstsq(design, targets - design.sum(axis=1), rcond=1e-13)[0])
             with np.errstate(over="ignore", invalid="ignore"):  # such a candidate fails the comparison
                 candidate = Mixture(weights * np.exp(short_rates * low), short_rates)
-                if (weights > 0).all() and (
-                    np.abs(candidate.evaluate(grid) - expected) * grid_weights
-                ).max() <= tolerance:
+                error = (np.abs(candidate.evaluate(grid) - expected) * grid_weights).max()
+                if error <= tolerance and (weights > 0).all():
                     return candidate
     return mixture

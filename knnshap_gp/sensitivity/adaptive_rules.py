@@ -31,7 +31,7 @@ _MIN_PANEL_WIDTH = 2.0**-40
 _MAX_FLAT_WIDTH = 2.0**-7
 _PROBE_PRECISION = 1e-13
 _MIN_SHORTENED_FACTORS = 100_000  # fewer cost less than shortening their rule
-_DISCRETE_MARGIN = 64  # the largest error of a polynomial approximation against the mean one, at a kink
+_DISCRETE_ERROR_FACTOR = 64  # at a kink, a polynomial's largest error far exceeds its mean error
 _MAX_STEP_EXPONENT = 0.25  # of a kernel term between neighboring nodes
 
 
@@ -125,7 +125,7 @@ class _Panels(NamedTuple):
     slices: Floats  # (panels, nodes, outputs * rows)
     probes: Floats  # (panels, nodes, probes)
     is_coarse: Bools  # whether the model could vary undetected between the nodes
-    margins: Floats  # the factor of each panel's estimated error
+    error_factors: Floats  # by which each panel's estimated error is multiplied
 
     def estimate_errors(self, noise: float | Floats) -> Floats:
         masses = np.maximum(self.weights, 0)
@@ -135,7 +135,7 @@ class _Panels(NamedTuple):
         if self.probes.size:
             probe_noise = _PROBE_PRECISION * np.vecmat(abs(self.weights), abs(self.probes)).sum(axis=0)
             errors = np.maximum(errors, _estimate_errors(self.probes, self.weights, masses, probe_noise))
-        return np.asarray(errors * self.margins)
+        return np.asarray(errors * self.error_factors)
 
 # %% ../../nbs/sensitivity/04_adaptive_rules.ipynb #942a25b9
 def _bound_panel_error(components: Sequence[Component], input_index: int, columns: KernelColumns) -> float:
@@ -184,7 +184,7 @@ class RuleBuilder:
     noise: float | Floats  # the rounding error of each output's predictions
     tolerance: float  # of each rule, relative to the variance
     max_coarse_count: int = MAX_PANELS  # the most panels that a length scale may require
-    variance: float = 0.0  # an estimate of the model's, which allows the error bound and shorter discrete rules
+    variance: float = 0.0  # the model's estimated variance; 0 disables the error bound and shorter discrete rules
 
     @cached_property
     def _short_components(self) -> list[Component]:
@@ -262,7 +262,7 @@ class RuleBuilder:
                 "distribution such as scipy.stats.randint, or take the feature from X."
             )
         nodes, weights = _get_panel_rules()
-        if not marginal.get_upper_quantiles:
+        if self.variance and not marginal.get_upper_quantiles:
             columns = self.distribution.transform_values(index, marginal.map_positions(nodes)[0])
             if (bound := _bound_panel_error(self.components, index, columns)) < self.tolerance * self.variance:
                 return Rule({key: item[1::2] for key, item in columns.items()}, weights[1::2], bound / self.variance)
@@ -308,7 +308,7 @@ class RuleBuilder:
             panels = self._evaluate_panels(index, starts, widths, columns, masses)
             # The model may vary far more between the values than on them.
             ratios = np.maximum(panels.slices.var(axis=1).max(axis=1) / (self.variance + 1e-150), 1)
-            return panels._replace(margins=_DISCRETE_MARGIN * ratios * (ends - firsts > _PANEL_NODE_COUNT))
+            return panels._replace(error_factors=_DISCRETE_ERROR_FACTOR * ratios * (ends - firsts > _PANEL_NODE_COUNT))
 
         panels, error = self._refine_panels(evaluate, 1, len(values) // (4 * _PANEL_NODE_COUNT))
         if not error <= self.tolerance:

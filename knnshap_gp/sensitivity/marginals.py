@@ -245,7 +245,7 @@ class Rule(NamedTuple):
     def merge_duplicates(self) -> Rule:
         """Return the same distribution with one node per distinct value, in ascending order."""
         joined = np.hstack(list(self.columns.values()))
-        order = np.lexsort([np.zeros(len(joined)), *joined.T[::-1]])  # np.unique is five times slower on rows
+        order = np.lexsort([np.zeros(len(joined)), *joined.T[::-1]])  # faster than np.unique on rows
         starts = np.flatnonzero(np.append(True, np.diff(joined[order], axis=0).any(axis=1)))
         columns = {column_map: matrix[order[starts]] for column_map, matrix in self.columns.items()}
         return Rule(columns, np.add.reduceat(self.weights[order], starts) / self.weights.sum(), self.error)

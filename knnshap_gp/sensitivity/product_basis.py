@@ -155,7 +155,7 @@ def _is_confirmed_by_sample(component: Component, mixture: Mixture, short: Mixtu
 
 
 def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: float) -> Component:
-    """Return the component with a mixture that changes it by at most `tolerance` in the root mean square."""
+    """Return the component with a mixture that changes it by an estimated root mean square of at most `tolerance`."""
     terms = component.terms
     [distance] = terms.distances
     extremes = np.zeros((2, 1, len(component.column_inputs)))
@@ -170,15 +170,15 @@ def _shorten_component(component: Component, rules: Sequence[Rule], tolerance: f
     moments = _measure_products(component, rates[:, None] / 2, rules) ** 2 @ np.abs(component.weights) + 1e-150
     kernel_tolerance = tolerance * np.sqrt((0.5 - _TAIL_POWER) / (moments[0] * np.abs(component.weights).sum()))
 
-    def weigh(distances: Floats) -> Floats:
+    def get_error_weights(distances: Floats) -> Floats:
         return np.asarray(np.exp(_TAIL_POWER * (np.outer(distances, rates) + np.log(moments / moments[0])).min(axis=1)))
 
     mixture = Mixture(terms.coefficients, terms.rates[:, 0])
-    gain = _TAIL_SLACK * np.abs(component.weights).sum() / np.linalg.norm(component.weights)
-    gain = 1.0 if terms.degree or terms.factors else gain  # the sample would need their values too
-    short = shorten_mixture(mixture, 0.0, high, gain * kernel_tolerance, weigh)
-    if gain > 1 and not _is_confirmed_by_sample(component, mixture, short, tolerance):
-        short = shorten_mixture(mixture, 0.0, high, kernel_tolerance, weigh)
+    relaxation = _TAIL_SLACK * np.abs(component.weights).sum() / np.linalg.norm(component.weights)
+    relaxation = 1.0 if terms.degree or terms.factors else relaxation  # the sample check covers only distances
+    short = shorten_mixture(mixture, 0.0, high, relaxation * kernel_tolerance, get_error_weights)
+    if relaxation > 1 and not _is_confirmed_by_sample(component, mixture, short, tolerance):
+        short = shorten_mixture(mixture, 0.0, high, kernel_tolerance, get_error_weights)
     return replace(component, terms=replace(terms, coefficients=short.weights, rates=short.rates[:, None]))
 
 # %% ../../nbs/sensitivity/06_product_basis.ipynb #ee23716d
